@@ -13,7 +13,7 @@ import type { BaselineReader } from './baseline.ts';
 import type { Batch, EmitOptions } from './emit/batch.ts';
 import { Emitter } from './emit/emit.ts';
 import { LineComparer } from './emit/line-comparer.ts';
-import { PlainChanges } from './emit/plain-changes.ts';
+import { PlainEvents } from './emit/plain-events.ts';
 import type { EntrySource, Extent, Side } from './index/entry.ts';
 import { EntrySpill } from './index/entry-spill.ts';
 import { type IndexCounts, indexRanges } from './index/index-range.ts';
@@ -58,7 +58,7 @@ export class DiffWorker {
   private readonly oldEntries: EntrySource;
   private readonly entries: EntrySpill;
   private readonly comparer: LineComparer;
-  private readonly plain: PlainChanges;
+  private readonly plain: PlainEvents;
   private readonly keyList: KeyListWriter;
   private readonly tools: JoinTools;
   private pipeJoin: PipeJoin | undefined;
@@ -75,7 +75,7 @@ export class DiffWorker {
     this.oldEntries = this.old.entries ?? this.tables.old;
     this.entries = new EntrySpill(setup.bucketCount, this.tables.old);
     this.comparer = new LineComparer(this.scanner);
-    this.plain = new PlainChanges(this.scanner, this.comparer);
+    this.plain = new PlainEvents(this.scanner, this.comparer);
     this.keyList = new KeyListWriter(this.tables.keys);
     this.tools = {
       table: new KeyTable(),
@@ -187,7 +187,7 @@ export class DiffWorker {
     const emit = () =>
       side === 'old'
         ? emitter.removals(leftoversOf(verdicts), from)
-        : emitter.events(index, readKeyList(tables.keys, index), verdicts, from);
+        : emitter.events({ index, keyList: readKeyList(tables.keys, index), verdicts }, from);
     return recorder ? recorder.recording(options, emit) : emit();
   }
 

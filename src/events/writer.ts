@@ -14,36 +14,38 @@ export interface EventOptions {
 
 /** A fixed part of an event. Its length is kept apart because asking a DataView for it is slow. */
 const piece = (text: string) => ({ view: viewOf(Buffer.from(text)), length: Buffer.byteLength(text) });
-export type Piece = ReturnType<typeof piece>;
+type Piece = ReturnType<typeof piece>;
 
 /** The members that may follow `type` and `key`, in their order. */
 const MEMBERS = ['was', 'supersedes', 'uncertain', 'changes', 'returned', 'record', 'previous'] as const;
 type Member = (typeof MEMBERS)[number];
 
-const opening = (type: EventType) => `{"type":"${type}","key":`;
+export const opening = (type: EventType) => `{"type":"${type}","key":`;
 export const memberStart = (name: Member) => `,"${name}":`;
+export const EVENT_END = '}\n';
+const FIRST_CHANGE = '[{"field":"';
+const NEXT_CHANGE = '},{"field":"';
+export const CHANGES_END = '}]';
 
 const OPENINGS = Object.fromEntries(EVENT_TYPES.map((type) => [type, piece(opening(type))]));
 const MEMBER_STARTS = Object.fromEntries(MEMBERS.map((name) => [name, piece(memberStart(name))]));
 const CHANGE = {
-  first: piece('[{"field":"'),
-  next: piece('},{"field":"'),
+  first: piece(FIRST_CHANGE),
+  next: piece(NEXT_CHANGE),
   named: piece('"'),
   old: piece(',"old":'),
   new: piece(',"new":'),
   delta: piece(',"delta":'),
   percent: piece(',"percent":'),
-  end: piece('}]'),
+  end: piece(CHANGES_END),
 };
 /** Other text is its own JSON, and testing for it is quicker than `JSON.stringify`. */
 const NEEDS_ESCAPING = /[^ !#-[\]-~]/;
 const escaped = (text: string) => (NEEDS_ESCAPING.test(text) ? JSON.stringify(text).slice(1, -1) : text);
-/** For `openChange`. */
-export const fieldOpening = (field: string): Piece => piece(`${escaped(field)}"`);
-const EVENT_END = '}\n';
+/** What stands before a change's values. */
+export const changeOpening = (field: string, isFirst: boolean) =>
+  `${isFirst ? FIRST_CHANGE : NEXT_CHANGE}${escaped(field)}"`;
 const CLOSING = piece(EVENT_END);
-/** What stands before and after the key in the commonest event. */
-export const UNCHANGED_FRAME = [opening('unchanged'), EVENT_END];
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 
@@ -73,16 +75,6 @@ export class EventWriter extends ByteWriter {
       if (change.delta !== undefined) this.detail(CHANGE.delta, change.delta);
       if (change.percent !== undefined) this.detail(CHANGE.percent, change.percent);
     }
-    this.closeChanges();
-  }
-
-  /** Starts a change, for a caller that has the text of its values. */
-  openChange(field: Piece, isFirst: boolean): void {
-    this.writePiece(isFirst ? CHANGE.first : CHANGE.next);
-    this.writePiece(field);
-  }
-
-  closeChanges(): void {
     this.writePiece(CHANGE.end);
   }
 

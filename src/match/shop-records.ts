@@ -62,8 +62,7 @@ export function versionScanner(store: StoreReader, scanner: Scanner): (version: 
   const start = scanner.textStart;
   return (version) => {
     const text = renamesAfter(lineage, version.run).length > 0 ? stringify(store.recordOf(version)) : version.record;
-    scanner.claim(start + 3 * text.length);
-    scanner.claim(start + scanner.bytes.write(text, start));
+    scanner.loadText(text, start);
     if (scanner.scan(start) !== RECORD) throw damaged(store.name, 'a record cannot be read');
   };
 }

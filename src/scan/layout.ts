@@ -29,11 +29,15 @@ export const BATCH_STOP_AT = BATCH_END_AT + 4;
 /** The code point that the last key needed and the table of spellings lacks, plus 1; or 0. */
 export const NEW_CHARACTER_AT = BATCH_STOP_AT + 4;
 
-// What `frameTexts` puts around each text.
-export const OPENING_BYTES_AT = NEW_CHARACTER_AT + 4;
-export const CLOSING_BYTES_AT = OPENING_BYTES_AT + 4;
-export const OPENING_AT = CLOSING_BYTES_AT + 4;
-export const CLOSING_AT = OPENING_AT + 64;
+// The result of `spellEvents`.
+/** How many rows it took as UNCHANGED, and as ADDED. */
+export const TASK_COUNTS_AT = NEW_CHARACTER_AT + 4;
+export const EVENTS_END_AT = TASK_COUNTS_AT + 8;
+export const MET_PATTERNS_END_AT = EVENTS_END_AT + 4;
+/** For the row at which it stopped: what `listDifferences` gave or NOT_LISTED, and the slot of that list's pattern. */
+export const LIST_END_AT = MET_PATTERNS_END_AT + 4;
+export const LAST_PATTERN_AT = LIST_END_AT + 4;
+export const NOT_LISTED = -1;
 
 export const MAX_OPEN_MEMBERS = 1024;
 export const MAX_NAME_BYTES = 1024;
@@ -63,6 +67,48 @@ export const BATCH_LINE = 24;
 export const BATCH_RECORD_END = 28;
 export const BATCH_KEY_END = 32;
 export const BATCH_ROW_BYTES = 36;
+
+// A row of a key list, in words: where in the range its line starts and its record ends, and where its key ends.
+export const ROW_START = 0;
+export const ROW_END = 1;
+export const ROW_KEY_END = 2;
+export const ROW_WORDS = 3;
+
+// A task, in words, tells `spellEvents` what the join found out about a row. The kinds before NO_EVENT have a frame.
+export const TASK_KIND = 0;
+export const TASK_OLD_LINE = 1;
+export const TASK_OLD_END = 2;
+export const TASK_WORDS = 3;
+export const UNCHANGED = 0;
+export const ADDED = 1;
+export const CHANGED = 2;
+export const NO_EVENT = 3;
+export const FOR_THE_RULES = 4;
+
+/** A piece of fixed text stands after its length in bytes. */
+export const PIECE_TEXT = 4;
+const PIECE_BYTES = 64;
+
+// A frame has the pieces around an event's key and records. An empty piece leaves out the event, or that record.
+export const FRAME_OPENING = 0;
+export const FRAME_RECORD = PIECE_BYTES;
+export const FRAME_PREVIOUS = 2 * PIECE_BYTES;
+export const FRAME_CLOSING = 3 * PIECE_BYTES;
+export const FRAME_BYTES = 4 * PIECE_BYTES;
+
+// A pattern says how to spell a list of differences, in a step for each change. One with no steps is not plain.
+export const PATTERN_HASH = 0;
+export const PATTERN_COUNT = 8;
+export const PATTERN_STEP_COUNT = 12;
+export const PATTERN_STEPS = 16;
+export const PATTERN_BYTES = 1024;
+export const PATTERN_SLOTS = 1024;
+/** In place of the count of steps, until the rules have been asked. */
+export const UNKNOWN_STEPS = -1;
+export const STEP_DIFFERENCE = 0;
+export const STEP_TAKES_WORDS = 4;
+/** What stands before the change's values. The next step follows it. */
+export const STEP_PIECE = 8;
 
 // A link of the key chain: the holder (see `configure`) of its first name, and its keys' prefix, such as `"sku:`.
 export const LINK_HOLDER = 0;
@@ -109,10 +155,20 @@ export const DIFFERENCES_AT = OLD_MEMBERS_AT + MEMBER_BYTES * MAX_OPEN_MEMBERS;
 const MAX_DIFFERENCES = 32;
 export const DIFFERENCES_END = DIFFERENCES_AT + MAX_DIFFERENCES * DIFFERENCE_BYTES;
 export const MAX_PLAIN_VALUE_BYTES = 200;
-/** Room for the text of one plain change. */
-export const CHANGE_BYTES = 512;
-export const CHANGES_AT = DIFFERENCES_END;
-export const HEADS_AT = CHANGES_AT + MAX_DIFFERENCES * CHANGE_BYTES;
+/** Of a key or a record in a plain event. */
+export const MAX_PLAIN_TEXT_BYTES = 12288;
+export const FRAMES_AT = DIFFERENCES_END;
+/** The piece that follows the last change. */
+export const CHANGES_END_AT = FRAMES_AT + NO_EVENT * FRAME_BYTES;
+export const PATTERNS_AT = CHANGES_END_AT + PIECE_BYTES;
+/** The slots of the patterns that the last call counted. */
+export const MET_PATTERNS_AT = PATTERNS_AT + PATTERN_SLOTS * PATTERN_BYTES;
+export const EVENTS_AT = MET_PATTERNS_AT + 4 * PATTERN_SLOTS;
+export const EVENTS_FULL_AT = EVENTS_AT + 65536;
+/** A plain change has two values, and at most 112 bytes of names and numbers. */
+const CHANGES_ROOM_BYTES = PATTERN_BYTES + MAX_DIFFERENCES * (2 * MAX_PLAIN_VALUE_BYTES + 112);
+const EVENT_ROOM_BYTES = FRAME_BYTES + 3 * MAX_PLAIN_TEXT_BYTES + CHANGES_ROOM_BYTES + PADDING_BYTES;
+export const HEADS_AT = EVENTS_FULL_AT + EVENT_ROOM_BYTES;
 export const HEADS_BYTES = 65536;
 export const UNESCAPED_AT = HEADS_AT + HEADS_BYTES;
 export const FOLDED_AT = UNESCAPED_AT + MAX_NAME_BYTES + PADDING_BYTES;

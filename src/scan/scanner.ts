@@ -16,7 +16,13 @@ import * as layout from './layout.ts';
 import { MemberReader, parseAt, valueIn } from './members.ts';
 import { RuleTable } from './rule-table.ts';
 
-interface Exports {
+/** assembly/plain-events.ts says what these take. */
+interface EventExports {
+  useRows(rowsAt: number, tasksAt: number, keysAt: number, textShift: number, nonFinite: boolean): void;
+  spellEvents(first: number, end: number): number;
+}
+
+interface Exports extends EventExports {
   memory: WasmMemory;
   configure(...tablesAndLimits: (number | boolean)[]): void;
   useNames(namesAt: number, slotCount: number): void;
@@ -25,8 +31,6 @@ interface Exports {
   scanBatch(start: number, end: number): number;
   keepDiffering(oldLine: number, newLine: number): number;
   listDifferences(): number;
-  spellChange(row: number, takesWords: boolean, target: number): number;
-  frameTexts(ends: number, stride: number, count: number, texts: number, target: number): void;
   hashName(quote: number, afterQuote: number, escaped: boolean): bigint;
   findKey(target: number): number;
   hashKey(start: number, end: number): void;
@@ -91,6 +95,14 @@ export class Scanner {
     this.textEnd = end;
     this.makeRoom(end);
     this.bytes[end] = 0x0a;
+  }
+
+  /** Puts a line at `at`, and returns its end. */
+  loadText(text: string, at: number): number {
+    const end = at + Buffer.byteLength(text);
+    this.claim(end);
+    this.bytes.write(text, at);
+    return end;
   }
 
   /** Gives RECORD, BLANK_LINE or BAD_LINE. The accessors below speak of the last line scanned. */
@@ -166,16 +178,8 @@ export class Scanner {
     return this.wasm.listDifferences();
   }
 
-  /** Writes a listed difference at `target` as the end of a change, and returns its end; 0 unless it is a plain one. */
-  spellChange(row: number, takesWords: boolean, target: number): number {
-    return this.wasm.spellChange(row, takesWords, target);
-  }
-
-  /** Writes texts at `target`, each between two short ones. assembly/frames.ts says how they are given. */
-  frameTexts([opening, closing]: readonly string[], ...where: Parameters<Exports['frameTexts']>): void {
-    this.words[layout.OPENING_BYTES_AT >> 2] = this.bytes.write(opening, layout.OPENING_AT);
-    this.words[layout.CLOSING_BYTES_AT >> 2] = this.bytes.write(closing, layout.CLOSING_AT);
-    this.wasm.frameTexts(...where);
+  get events(): EventExports {
+    return this.wasm;
   }
 
   /** Two records without the top-level members that are the same in both. Undefined when a line is no record. */

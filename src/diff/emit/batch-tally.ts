@@ -53,13 +53,13 @@ export class BatchTally {
     return counts;
   }
 
-  /** Counts one event, or with `sign` -1 takes it back. */
-  add(source: string, type: EventType, changes: CountedChange[], sign: 1 | -1): void {
+  /** Counts an event so many `times`. With -1, that takes it back. */
+  add(source: string, type: EventType, changes: CountedChange[], times: number): void {
     const counts = this.of(source);
-    counts[type] += sign;
+    counts[type] += times;
     if (changes.length === 0) return;
     if (!this.guarding) {
-      tallyChanges(this.fields, changes, sign);
+      tallyChanges(this.fields, changes, times);
       return;
     }
     const id = this.guarding.idOf(source);
@@ -67,14 +67,14 @@ export class BatchTally {
     tallyChanges(
       this.fields,
       blanked.map((change) => ({ ...change, path: sourcePath(id, change.path) })),
-      sign,
+      times,
     );
     this.guarding.fields.forEach((field, index) => {
       const isHit = changes.some((change) => {
         const names = this.namesOf(change.path);
         return isWithin(names, field) || differsInside(names, change, field);
       });
-      counts.changedIn[index] = (counts.changedIn[index] ?? 0) + (isHit ? sign : 0);
+      counts.changedIn[index] = (counts.changedIn[index] ?? 0) + (isHit ? times : 0);
     });
   }
 

@@ -5,14 +5,13 @@ import { EventWriter, spellReturned } from '../../events/writer.ts';
 import { stringify } from '../../json/value.ts';
 import { RECORD } from '../../scan/layout.ts';
 import type { Scanner } from '../../scan/scanner.ts';
-import { changedError, type DumpFile, RANGE_BYTES } from '../../stream/dump-file.ts';
+import { changedError, type DumpFile } from '../../stream/dump-file.ts';
 import type { BaselineReader, Recorder } from '../baseline.ts';
 import { type Extent, extentAt, positionAt } from '../index/entry.ts';
-import { type KeyList, keyStartOf, ROW_END, ROW_KEY_END, ROW_START, ROW_WORDS } from '../index/key-list.ts';
 import {
   CAME_AGAIN,
-  DIFFERS,
-  LOST,
+  hasOldRecord,
+  isLost,
   REMATCHED,
   VERDICT_EARLIER_EXTENT,
   VERDICT_KIND,
@@ -23,15 +22,14 @@ import type { Sources } from '../sources.ts';
 import { BATCH_BYTES, type Batch, type EmitOptions, type LoadedOld, type LoadedRow } from './batch.ts';
 import { BatchTally } from './batch-tally.ts';
 import type { LineComparer } from './line-comparer.ts';
-import { hasOldRecord, LookAhead } from './look-ahead.ts';
+import { type JoinedRange, LoadedRange } from './loaded-range.ts';
 import { merged } from './merge.ts';
-import type { PlainChanges } from './plain-changes.ts';
-import { UnchangedEvents } from './unchanged.ts';
+import type { PlainEvents, Stop } from './plain-events.ts';
 
 export interface EmitTools {
   scanner: Scanner;
   comparer: LineComparer;
-  plain: PlainChanges;
+  plain: PlainEvents;
   sources: Sources;
   old: BaselineReader;
   next: DumpFile;
@@ -40,66 +38,45 @@ export interface EmitTools {
 
 /** A batch also ends past this many changed paths, as in a dump that uses ids as names. Their counts outweigh the events. */
 const BATCH_PATHS = 2000;
-/** Unchanged records are taken so many at a time, which keeps a batch near its size. */
-const MAX_RUN_ROWS = 512;
 const NO_CHANGES: Change[] = [];
 
 /** Makes one batch. */
 export class Emitter {
   private readonly tools: EmitTools;
   private readonly options: EmitOptions;
-  private readonly oldLines: LookAhead;
   private readonly writer: EventWriter;
   private readonly tally: BatchTally;
   private superseded = 0;
-  /** Where the range's text ends in the scanner; 0 until a record of it is needed. */
-  private textEnd = 0;
+  /** Where the scanner has room for one more line. */
+  private spareLine = 0;
 
   constructor(tools: EmitTools, options: EmitOptions, buffer: ArrayBuffer) {
     const { trial } = options;
     this.tools = tools;
     this.options = options;
-    this.oldLines = new LookAhead(tools.old, tools.scanner);
     this.writer = new EventWriter(buffer);
     this.tally = new BatchTally(trial && { fields: trial.fields, idOf: (source) => tools.sources.idOf(source) });
   }
 
-  /** The events of a range of NEW. */
-  events(range: number, keyList: KeyList, verdicts: Int32Array, from: number): Batch {
-    const { rows, keys, sources } = keyList;
-    const { scanner, comparer, plain, next } = this.tools;
-    const verdictOf = verdictsByRow(range, rows, verdicts);
-    const showsUnchanged = this.options.only.includes('unchanged');
-    const needsEveryRecord = showsUnchanged && this.options.full;
-    const mayBePlain = !this.tools.recorder && !this.options.merge;
-    const needsNoRecord = this.options.trial?.compares === false;
-    const unchanged = showsUnchanged && !needsEveryRecord ? new UnchangedEvents(keyList, scanner) : undefined;
-    const textStart = unchanged ? unchanged.end + 1 : scanner.textStart;
-    for (let row = from; row < rows.length; row += ROW_WORDS) {
+  /** The events of a range of NEW, from a row on. */
+  events(range: JoinedRange, first: number): Batch {
+    const { options, writer, tally } = this;
+    const { scanner, plain, sources, old, next, recorder } = this.tools;
+    const { keyList, verdicts } = range;
+    if (keyList.rows.length === 0 || options.trial?.compares === false) return this.countMatched(range);
+    const loaded = new LoadedRange(range, first, options.full && options.only.includes('unchanged'), next, scanner);
+    const rowCount = loaded.verdictOf.length;
+    plain.begin(loaded, options);
+    for (let row = first, sourceEnd = first; row < rowCount; ) {
       if (this.isFull) return this.finish(row);
-      const verdict = verdictOf[row / ROW_WORDS];
-      if (verdict < 0 && !needsEveryRecord) {
-        row = this.passUnchanged(keyList, verdictOf, row, unchanged) - ROW_WORDS;
-        continue;
-      }
-      const source = sources?.[row / ROW_WORDS] ?? '';
-      if (verdict >= 0 && verdicts[verdict + VERDICT_KIND] === LOST) continue;
-      if (needsNoRecord) {
-        this.tally.of(source)[hasOldRecord(verdicts, verdict) ? 'unchanged' : 'added']++;
-        continue;
-      }
-      const first = rows[from + ROW_START];
-      const length = rows[rows.length - ROW_WORDS + ROW_END] - first;
-      this.textEnd ||= next.loadBytes(range * RANGE_BYTES + first, length, scanner, textStart);
-      const line = textStart + rows[row + ROW_START] - first;
-      const end = textStart + rows[row + ROW_END] - first;
-      const hasOld = hasOldRecord(verdicts, verdict);
-      if (hasOld) this.oldLines.take(verdicts, verdictOf, row / ROW_WORDS, this.textEnd);
-      const loaded = { keys, keyStart: keyStartOf(rows, row), keyEnd: rows[row + ROW_KEY_END], line, end };
-      const isUsualPair = mayBePlain && hasOld && verdicts[verdict + VERDICT_KIND] === DIFFERS;
-      const listEnd = isUsualPair ? comparer.list(this.oldLines.line, line) : undefined;
-      if (listEnd !== undefined && plain.spell(listEnd)) this.takePlain(loaded, source);
-      else this.judge(loaded, source, verdicts, verdict, listEnd);
+      if (row === loaded.readyEnd) loaded.loadAhead(old, !recorder && !options.merge);
+      if (row === sourceEnd) sourceEnd = keyList.sources ? endOfRun(keyList.sources, row) : rowCount;
+      const source = keyList.sources?.[row] ?? '';
+      const stop: Stop = sources.isLeftOut(source)
+        ? { row, isLeft: true }
+        : plain.take(row, Math.min(loaded.readyEnd, sourceEnd), source, writer, tally);
+      row = stop.row;
+      if (stop.isLeft) this.judge(loaded, row++, source, verdicts, stop.listEnd);
     }
     return this.finish();
   }
@@ -132,50 +109,31 @@ export class Emitter {
     return this.writer.length > BATCH_BYTES || this.tally.fields.size > BATCH_PATHS || !!this.tools.recorder?.isFull;
   }
 
-  /** Where the scanner has room for one more line. */
-  private get spareLine(): number {
-    return (this.oldLines.textEnd ?? this.textEnd) + 1;
+  /** Reads no record, so every one that is matched counts as unchanged. */
+  private countMatched({ index, keyList, verdicts }: JoinedRange): Batch {
+    verdictsByRow(index, keyList.rows, verdicts).forEach((verdict, row) => {
+      if (isLost(verdicts, verdict)) return;
+      const counts = this.tally.of(keyList.sources?.[row] ?? '');
+      if (verdict < 0 || hasOldRecord(verdicts, verdict)) counts.unchanged++;
+      else counts.added++;
+    });
+    return this.finish();
   }
 
-  /** Takes the rows from one on that have no verdict and the same source, and returns where they end. */
-  private passUnchanged({ sources }: KeyList, verdictOf: Int32Array, from: number, events?: UnchangedEvents): number {
-    const first = from / ROW_WORDS;
-    const source = sources?.[first] ?? '';
-    const limit = Math.min(verdictOf.length, first + MAX_RUN_ROWS);
-    let end = first + 1;
-    while (end < limit && verdictOf[end] < 0 && (!sources || sources[end] === source)) end++;
-    if (!this.tools.sources.isLeftOut(source)) {
-      this.tally.of(source).unchanged += end - first;
-      events?.writeTo(this.writer, first, end);
-    }
-    return end * ROW_WORDS;
-  }
-
-  /** What `judge` comes to for a record whose changes are spelled already. */
-  private takePlain(row: LoadedRow, source: string): void {
-    const { writer, options, oldLines } = this;
-    const { plain, sources } = this.tools;
-    if (sources.isLeftOut(source)) return;
-    this.tally.add(source, 'changed', plain.found, 1);
-    if (!options.only.includes('changed')) return;
-    writer.open('changed', row.keys, row.keyStart, row.keyEnd);
-    writer.member('changes');
-    plain.writeTo(writer);
-    this.writeRecord('record', row.line, row.end);
-    if (options.full) this.writeRecord('previous', oldLines.line, oldLines.end);
-    writer.close();
-  }
-
-  /** Finds what became of a record that has a verdict, or -1 for none. `listEnd` is given where the pair was listed. */
+  /** Finds by the rules what became of a row. `listEnd` is given where its differences are listed already. */
   private judge(
-    crawled: LoadedRow,
+    loaded: LoadedRange,
+    index: number,
     crawledSource: string,
     verdicts: Int32Array,
-    verdict: number,
     listEnd?: number,
   ): void {
     const { comparer, sources, recorder } = this.tools;
-    const old = this.oldRecordOf(verdicts, verdict, crawledSource);
+    const verdict = loaded.verdictOf[index];
+    if (isLost(verdicts, verdict)) return;
+    this.spareLine = loaded.spareLine;
+    const crawled = loaded.rowAt(index);
+    const old = this.oldRecordOf(loaded, index, verdicts, crawledSource);
     const row = old && this.options.merge ? this.merge(crawled, old) : crawled;
     const source = row.isMerged ? sources.name() : crawledSource;
     if (sources.isLeftOut(source)) return;
@@ -200,12 +158,13 @@ export class Emitter {
     if (supersedes || this.options.only.includes(type)) this.write(type, changes, row, old, supersedes, returned);
   }
 
-  private oldRecordOf(verdicts: Int32Array, verdict: number, source: string): LoadedOld | undefined {
+  private oldRecordOf(loaded: LoadedRange, index: number, verdicts: Int32Array, source: string): LoadedOld | undefined {
+    const verdict = loaded.verdictOf[index];
     if (!hasOldRecord(verdicts, verdict)) return undefined;
     const isRematched = verdicts[verdict + VERDICT_KIND] === REMATCHED;
     // Where a guard held the source, its old record was not absent after all, and so was no candidate.
     if (isRematched && !this.tools.sources.countsAbsences(source)) return undefined;
-    const { line, end } = this.oldLines;
+    const { line, end } = loaded.oldLineAt(index);
     return { position: positionAt(verdicts, verdict + VERDICT_OLD_EXTENT), line, end, isRematched };
   }
 
@@ -228,7 +187,7 @@ export class Emitter {
     const whole = merged(before, after, scanner.rules);
     if (whole.size === after.size) return row;
     const line = this.spareLine;
-    const end = loadText(stringify(whole), scanner, line);
+    const end = scanner.loadText(stringify(whole), line);
     scanner.scan(line);
     return { ...row, line, end, isMerged: true };
   }
@@ -278,10 +237,9 @@ export class Emitter {
   }
 }
 
-/** Puts a line into the scanner at `at`, and returns its end. */
-export function loadText(text: string, scanner: Scanner, at: number): number {
-  const end = at + Buffer.byteLength(text);
-  scanner.claim(end);
-  scanner.bytes.write(text, at);
+/** Where the rows from one on that have its source end. */
+function endOfRun(sources: string[], first: number): number {
+  let end = first + 1;
+  while (end < sources.length && sources[end] === sources[first]) end++;
   return end;
 }

@@ -6,16 +6,16 @@ export type FieldCounts = Map<string, FieldCount>;
 
 export type CountedChange = Pick<Change, 'path' | 'blanked' | 'isPrice'>;
 
-/** Counts one record's changes, or with `sign` -1 takes them back. */
-export function tallyChanges(fields: FieldCounts, changes: CountedChange[], sign: 1 | -1): void {
+/** Counts one record's changes so many `times`. */
+export function tallyChanges(fields: FieldCounts, changes: CountedChange[], times: number): void {
   // Nearly every record has one change, and then nothing can be counted twice.
   const counted = changes.length > 1 ? { records: new Set<string>(), blanked: new Set<string>() } : undefined;
   for (const { path, blanked, isPrice } of changes) {
     const count = countOf(fields, path);
-    count.changes += sign;
-    if (isPrice) count.prices += sign;
-    if (!counted?.records.has(path)) count.records += sign;
-    if (blanked && !counted?.blanked.has(path)) count.blanked += sign;
+    count.changes += times;
+    if (isPrice) count.prices += times;
+    if (!counted?.records.has(path)) count.records += times;
+    if (blanked && !counted?.blanked.has(path)) count.blanked += times;
     counted?.records.add(path);
     if (blanked) counted?.blanked.add(path);
   }

@@ -2,16 +2,12 @@
 import type { BlockTable } from '../../runtime/block-table.ts';
 import { ByteWriter, viewOf } from '../../runtime/byte-writer.ts';
 import * as layout from '../../scan/layout.ts';
+import { ROW_END, ROW_KEY_END, ROW_START, ROW_WORDS } from '../../scan/layout.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { bytesOf, wordsOf } from './entry.ts';
 
-/** A row: where in the range the record's line starts and the record ends, and where in `keys` its key ends. */
-export const ROW_START = 0;
-export const ROW_END = 1;
-export const ROW_KEY_END = 2;
-export const ROW_WORDS = 3;
-
 export interface KeyList {
+  /** scan/layout.ts says what a row holds. */
   rows: Int32Array;
   /** JSON strings, back to back. */
   keys: DataView;

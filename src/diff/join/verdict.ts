@@ -1,9 +1,9 @@
 /** A verdict is what the join found out about one record, in 32-bit words. A record of NEW that has none is unchanged. */
 
 import type { BlockTable } from '../../runtime/block-table.ts';
+import { ROW_START, ROW_WORDS } from '../../scan/layout.ts';
 import { RANGE_BYTES } from '../../stream/dump-file.ts';
 import { type Extent, extentAt, lengthAt, positionAt, type Side } from '../index/entry.ts';
-import { ROW_START, ROW_WORDS } from '../index/key-list.ts';
 
 export const VERDICT_KIND = 0;
 export const VERDICT_EXTENT = 1;
@@ -24,6 +24,12 @@ export const ABSENT = 4;
 export const REMATCHED = 5;
 /** On that record of OLD, on top of its ABSENT. */
 export const CLAIMED = 6;
+
+/** These take where a verdict starts, or -1 for none. */
+export const isLost = (verdicts: Int32Array, verdict: number) =>
+  verdict >= 0 && verdicts[verdict + VERDICT_KIND] === LOST;
+export const hasOldRecord = (verdicts: Int32Array, verdict: number) =>
+  verdict >= 0 && !isLost(verdicts, verdict) && lengthAt(verdicts, verdict + VERDICT_OLD_EXTENT) !== 0;
 
 /** Few records are absent, so OLD is gone through in sections of several ranges. */
 export const sectionOf = (position: number) => Math.floor(position / (4 * RANGE_BYTES));

@@ -1,10 +1,10 @@
 /**
  * A copy, for speed, of what `src/compare` and `src/events` make of the commonest changes: a short number with no sign
  * that moved, and a word that became another. It takes only pairs that surely differ, and leaves the rest to the rules.
- * test/fuzz/plain-changes.test.ts holds the two together.
+ * test/fuzz/plain-events.test.ts holds the two together.
  */
 import * as layout from '../layout';
-import { copy } from './frames';
+import { copy } from './copy';
 import { BACKSLASH, QUOTE, skipDigits } from './tokens';
 
 const ZERO = 0x30;
@@ -20,10 +20,7 @@ let scale: usize = 0;
 /** Where the next byte goes. */
 let out: usize = 0;
 
-/**
- * Writes the change in a row of differences from its `"old"` on, at `target`, which has room for CHANGE_BYTES.
- * Returns its end, or 0 where it is not plain.
- */
+/** Writes the change in a row of differences at `target`, from its `"old"` on. Returns its end, or 0 unless it is plain. */
 export function spellChange(row: usize, takesWords: bool, target: usize): usize {
   const old: usize = load<u32>(row, layout.DIFFERENCE_OLD_START);
   const oldEnd: usize = load<u32>(row, layout.DIFFERENCE_OLD_END);

@@ -21,7 +21,7 @@ import { COMMA, nonFinite, QUOTE, setVectors, skipNumberOrWord, skipSpace, skipS
 const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
 export const OPEN_OBJECT = 0x7b;
-const CLOSE_OBJECT = 0x7d;
+export const CLOSE_OBJECT = 0x7d;
 
 // How much of a value is compared: nothing, only the selected fields in it, or all but the ignored.
 const NOTHING = 0;

@@ -3,11 +3,10 @@ import * as layout from '../layout';
 import { findKey } from './key';
 import { scan } from './record';
 
-export { frameTexts } from './frames';
 export { findKey, hashKey, hashValue, useChain } from './key';
 export { hashName, useNames } from './names';
 export { keepDiffering, listDifferences } from './pair';
-export { spellChange } from './plain-change';
+export { spellEvents, useRows } from './plain-events';
 export { configure, scan } from './record';
 
 /**

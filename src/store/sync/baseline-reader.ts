@@ -1,6 +1,5 @@
 /** A worker's side of a store as the baseline. */
 import type { BaselineReader } from '../../diff/baseline.ts';
-import { loadText } from '../../diff/emit/emit.ts';
 import type { EntrySource } from '../../diff/index/entry.ts';
 import type { EntrySpill } from '../../diff/index/entry-spill.ts';
 import { type IndexCounts, noIndexCounts } from '../../diff/index/index-range.ts';
@@ -61,7 +60,7 @@ class StoreBaselineReader implements BaselineReader {
     for (let entity = first; store && entity < end; entity++) {
       const version = store.version(entity);
       if (!version || version.record === null) continue;
-      loadText(version.record, scanner, scanner.textStart);
+      scanner.loadText(version.record, scanner.textStart);
       if (scanner.scan(scanner.textStart) !== RECORD) throw this.unreadable(positionOf(entity));
       this.hashKey(entity, store.keyOf(entity), version.run <= store.lineage.otherKeysUntil);
       // Its next record has to be heard of: it is stored under the new names, or ends an absence.
@@ -74,7 +73,7 @@ class StoreBaselineReader implements BaselineReader {
   loadRecord(position: number, _length: number, scanner: Scanner, at: number): number {
     const record = this.store?.version(entityAt(position))?.record;
     if (!record) throw this.unreadable(position);
-    return loadText(record, scanner, at);
+    return scanner.loadText(record, at);
   }
 
   findKey(position: number, line: number): void {

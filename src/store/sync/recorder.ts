@@ -4,7 +4,6 @@ import { compareRecords, restoreTolerated } from '../../compare/compare.ts';
 import { compileRules, type Rules } from '../../compare/rules.ts';
 import type { Recorder } from '../../diff/baseline.ts';
 import { BATCH_BYTES, type Batch, type EmitOptions, type LoadedOld, type LoadedRow } from '../../diff/emit/batch.ts';
-import { loadText } from '../../diff/emit/emit.ts';
 import type { EventType } from '../../events/types.ts';
 import { type JsonObject, stringify } from '../../json/value.ts';
 import { PriceMembers } from '../../listing/members.ts';
@@ -64,7 +63,7 @@ export class OutcomeRecorder implements Recorder {
     if (!store || !entity || !last || isOther) return undefined;
     const record = last.record === null && store.version(entity, last.run)?.record;
     if (!record) throw store.damaged(`the versions of entity ${entity} disagree with its key`);
-    const end = loadText(record, this.scanner, at);
+    const end = this.scanner.loadText(record, at);
     return { position: positionOf(entity), line: at, end, isRematched: false, run: last.run };
   }
 

@@ -1,15 +1,19 @@
-/** Holds the changes that the scanner spells to those that the rules find. */
+/** Holds the events that the scanner spells to those of the rules. */
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareRecords } from '../../src/compare/compare.ts';
 import type { CompareOptions } from '../../src/compare/rules.ts';
-import { loadText } from '../../src/diff/emit/emit.ts';
-import type { CountedChange } from '../../src/diff/emit/field-counts.ts';
+import type { EmitOptions } from '../../src/diff/emit/batch.ts';
+import { BatchTally } from '../../src/diff/emit/batch-tally.ts';
 import { LineComparer } from '../../src/diff/emit/line-comparer.ts';
-import { PlainChanges } from '../../src/diff/emit/plain-changes.ts';
-import { EventWriter, spellChanges } from '../../src/events/writer.ts';
+import { LoadedRange } from '../../src/diff/emit/loaded-range.ts';
+import { PlainEvents } from '../../src/diff/emit/plain-events.ts';
+import { writeExtent } from '../../src/diff/index/entry.ts';
+import { DIFFERS, VERDICT_KIND, VERDICT_OLD_EXTENT, VERDICT_WORDS } from '../../src/diff/join/verdict.ts';
+import { EventWriter, spellChanges, spellEvent } from '../../src/events/writer.ts';
 import { parseJson } from '../../src/json/parse.ts';
 import type { JsonObject } from '../../src/json/value.ts';
+import { viewOf } from '../../src/runtime/byte-writer.ts';
 import { Scanner } from '../../src/scan/scanner.ts';
 import { compareOptions, linePair } from '../support/dumps.ts';
 import { FUZZ } from '../support/fuzz.ts';
@@ -38,24 +42,41 @@ const editedValues = fc.array(member, { minLength: 1, maxLength: 3 }).map((membe
   }),
 );
 
-const counted = (changes: CountedChange[]) => changes.map(({ path, blanked, isPrice }) => ({ path, blanked, isPrice }));
+const EMIT: EmitOptions = { only: ['changed'], full: true, uncertain: [], merge: false, nonFinite: true };
+
+/** A range of one row, with the key `k`, that the join found to differ. */
+function loadPair([before, after]: string[], scanner: Scanner): LoadedRange {
+  const keyList = { rows: Int32Array.of(0, Buffer.byteLength(after), 3), keys: viewOf(Buffer.from('"k"')) };
+  const verdicts = new Int32Array(VERDICT_WORDS);
+  verdicts[VERDICT_KIND] = DIFFERS;
+  writeExtent(verdicts, VERDICT_OLD_EXTENT, 0, Buffer.byteLength(before));
+  const loader = (text: string) => (_position: number, _length: number, into: Scanner, at: number) =>
+    into.loadText(text, at);
+  const loaded = new LoadedRange({ index: 0, keyList, verdicts }, 0, false, { loadBytes: loader(after) }, scanner);
+  loaded.loadAhead({ loadRecord: loader(before) }, true);
+  return loaded;
+}
 
 /** Gives the text of two lines' changes, or undefined where they are left to the rules. */
 function spellerFor(options: CompareOptions) {
   const scanner = new Scanner(options);
-  const comparer = new LineComparer(scanner);
-  const plain = new PlainChanges(scanner, comparer);
+  const plain = new PlainEvents(scanner, new LineComparer(scanner));
   return (lines: string[]) => {
-    const newLine = loadText(lines[0], scanner, scanner.textStart) + 1;
-    loadText(lines[1], scanner, newLine);
-    if (!plain.spell(comparer.list(scanner.textStart, newLine))) return undefined;
-    const writer = new EventWriter(new ArrayBuffer(64));
-    plain.writeTo(writer);
-    const text = writer.bytes.toString('utf8', 0, writer.length);
+    const [writer, tally, expected] = [new EventWriter(new ArrayBuffer(64)), new BatchTally(), new BatchTally()];
+    plain.begin(loadPair(lines, scanner), EMIT);
+    // The first try may only learn the pattern.
+    const isLeft = () => plain.take(0, 1, '', writer, tally).isLeft;
+    if (isLeft() && isLeft()) {
+      expect([writer.length, tally]).toEqual([0, expected]);
+      return undefined;
+    }
     const [before, after] = lines.map((line) => parseJson(line) as JsonObject);
-    const changes = compareRecords(before, after, scanner.rules);
-    expect([text, counted(plain.found)]).toEqual([spellChanges(changes, scanner.rules), counted(changes)]);
-    return text;
+    const found = compareRecords(before, after, scanner.rules);
+    const changes = spellChanges(found, scanner.rules);
+    expected.add('', 'changed', found, 1);
+    const event = spellEvent('changed', 'k', { changes, record: lines[1], previous: lines[0] });
+    expect([writer.bytes.toString('utf8', 0, writer.length), tally]).toEqual([`${event}\n`, expected]);
+    return changes;
   };
 }
 

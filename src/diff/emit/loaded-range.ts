@@ -1,0 +1,109 @@
+/** A range of NEW in the scanner: its key list, a task for each row, its text, and the old records of the next rows. */
+import * as layout from '../../scan/layout.ts';
+import type { Scanner } from '../../scan/scanner.ts';
+import { type DumpFile, RANGE_BYTES, type RecordSource } from '../../stream/dump-file.ts';
+import { bytesOf, lengthAt, positionAt } from '../index/entry.ts';
+import { type KeyList, keyStartOf } from '../index/key-list.ts';
+import { DIFFERS, hasOldRecord, isLost, VERDICT_KIND, VERDICT_OLD_EXTENT, verdictsByRow } from '../join/verdict.ts';
+import type { LoadedRow } from './batch.ts';
+
+/**
+ * OLD's records are read many at a time, since a system call between every two comparisons was measured 4% slower.
+ * Reading stops with the record that passes this, so that all stay in the processor's cache.
+ */
+const AHEAD_BYTES = 1 << 17;
+
+export interface JoinedRange {
+  index: number;
+  keyList: KeyList;
+  verdicts: Int32Array;
+}
+
+export class LoadedRange {
+  readonly rowsAt: number;
+  readonly tasksAt: number;
+  readonly keysAt: number;
+  /** Adding it to an offset in the range gives the address. */
+  readonly textShift: number;
+  /** For each row, where its verdict starts, or -1. */
+  readonly verdictOf: Int32Array;
+  /** The rows before this one have had their tasks set and their old records read. */
+  readyEnd: number;
+  /** Where the scanner has room for one more line. */
+  spareLine = 0;
+  private readonly range: JoinedRange;
+  private readonly scanner: Scanner;
+  private readonly textEnd: number;
+
+  /** Takes the rows from the `first` on. Unless it `needsEveryRecord`, a range in which nothing differs is not read. */
+  constructor(
+    range: JoinedRange,
+    first: number,
+    needsEveryRecord: boolean,
+    next: Pick<DumpFile, 'loadBytes'>,
+    scanner: Scanner,
+  ) {
+    const { index, keyList, verdicts } = range;
+    const { rows, keys } = keyList;
+    this.range = range;
+    this.scanner = scanner;
+    this.verdictOf = verdictsByRow(index, rows, verdicts);
+    this.readyEnd = first;
+    this.rowsAt = scanner.textStart;
+    this.tasksAt = this.rowsAt + rows.byteLength;
+    this.keysAt = this.tasksAt + 4 * layout.TASK_WORDS * this.verdictOf.length;
+    const keysEnd = this.keysAt + keys.byteLength;
+    scanner.claim(keysEnd);
+    scanner.bytes.set(bytesOf(rows, 0, rows.length), this.rowsAt);
+    scanner.words.fill(layout.UNCHANGED, this.tasksAt >> 2, this.keysAt >> 2);
+    scanner.bytes.set(new Uint8Array(keys.buffer, keys.byteOffset, keys.byteLength), this.keysAt);
+
+    const start = rows[first * layout.ROW_WORDS + layout.ROW_START];
+    const length = rows[rows.length - layout.ROW_WORDS + layout.ROW_END] - start;
+    const needsText = needsEveryRecord || this.verdictOf.some((verdict) => verdict >= 0 && !isLost(verdicts, verdict));
+    this.textShift = keysEnd + 1 - start;
+    this.textEnd = needsText ? next.loadBytes(index * RANGE_BYTES + start, length, scanner, keysEnd + 1) : keysEnd;
+  }
+
+  /** Readies more rows, over the old records of the last. Unless `mayBePlain`, all that differ are for the rules. */
+  loadAhead(old: RecordSource, mayBePlain: boolean): void {
+    const { verdictOf, textEnd, scanner } = this;
+    const { verdicts } = this.range;
+    let row = this.readyEnd;
+    let end = textEnd;
+    for (; row < verdictOf.length && end - textEnd < AHEAD_BYTES; row++) {
+      const verdict = verdictOf[row];
+      if (verdict < 0) continue;
+      const task = (this.tasksAt >> 2) + row * layout.TASK_WORDS;
+      scanner.words[task + layout.TASK_KIND] = taskKindOf(verdicts, verdict, mayBePlain);
+      if (!hasOldRecord(verdicts, verdict)) continue;
+      const extent = verdict + VERDICT_OLD_EXTENT;
+      scanner.words[task + layout.TASK_OLD_LINE] = end + 1;
+      end = old.loadRecord(positionAt(verdicts, extent), lengthAt(verdicts, extent), scanner, end + 1);
+      scanner.words[task + layout.TASK_OLD_END] = end;
+    }
+    this.readyEnd = row;
+    this.spareLine = end + 1;
+  }
+
+  rowAt(row: number): LoadedRow {
+    const { rows, keys } = this.range.keyList;
+    const at = row * layout.ROW_WORDS;
+    const line = this.textShift + rows[at + layout.ROW_START];
+    const end = this.textShift + rows[at + layout.ROW_END];
+    return { keys, keyStart: keyStartOf(rows, at), keyEnd: rows[at + layout.ROW_KEY_END], line, end };
+  }
+
+  /** Where a ready row's old record stands. */
+  oldLineAt(row: number): { line: number; end: number } {
+    const { words } = this.scanner;
+    const task = (this.tasksAt >> 2) + row * layout.TASK_WORDS;
+    return { line: words[task + layout.TASK_OLD_LINE], end: words[task + layout.TASK_OLD_END] };
+  }
+}
+
+function taskKindOf(verdicts: Int32Array, verdict: number, mayBePlain: boolean): number {
+  if (isLost(verdicts, verdict)) return layout.NO_EVENT;
+  if (!mayBePlain || verdicts[verdict + VERDICT_KIND] !== DIFFERS) return layout.FOR_THE_RULES;
+  return hasOldRecord(verdicts, verdict) ? layout.CHANGED : layout.ADDED;
+}

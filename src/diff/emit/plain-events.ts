@@ -1,0 +1,68 @@
+/**
+ * Has the scanner write the commonest events; scan/assembly/plain-events.ts says which those are. Besides their own time,
+ * that spares each thread compiling the comparer and the writer for speed.
+ */
+import { CHANGES_END, EVENT_END, type EventWriter, memberStart, opening } from '../../events/writer.ts';
+import * as layout from '../../scan/layout.ts';
+import type { Scanner } from '../../scan/scanner.ts';
+import type { EmitOptions } from './batch.ts';
+import type { BatchTally } from './batch-tally.ts';
+import type { LineComparer } from './line-comparer.ts';
+import type { LoadedRange } from './loaded-range.ts';
+import { Patterns, writePiece } from './patterns.ts';
+
+const KINDS = { unchanged: layout.UNCHANGED, added: layout.ADDED, changed: layout.CHANGED };
+const NO_CHANGES: [] = [];
+
+/** Where the scanner stopped. */
+export interface Stop {
+  row: number;
+  /** Whether the row is for the rules, and not just one past the end or the scanner's room. */
+  isLeft: boolean;
+  /** Given where the row's differences are listed already. */
+  listEnd?: number;
+}
+
+export class PlainEvents {
+  private readonly scanner: Scanner;
+  private readonly patterns: Patterns;
+
+  constructor(scanner: Scanner, comparer: LineComparer) {
+    this.scanner = scanner;
+    this.patterns = new Patterns(scanner, comparer);
+  }
+
+  /** Comes before the rows of a batch. */
+  begin({ rowsAt, tasksAt, keysAt, textShift }: LoadedRange, { only, full, uncertain, nonFinite }: EmitOptions): void {
+    const { bytes } = this.scanner;
+    for (const type of ['unchanged', 'added', 'changed'] as const) {
+      const frame = layout.FRAMES_AT + KINDS[type] * layout.FRAME_BYTES;
+      const put = (at: number, text: string) => writePiece(only.includes(type) ? text : '', bytes, frame + at);
+      const doubt = uncertain.includes(type) ? `${memberStart('uncertain')}true` : '';
+      put(layout.FRAME_OPENING, opening(type));
+      put(layout.FRAME_RECORD, type !== 'unchanged' || full ? doubt + memberStart('record') : '');
+      put(layout.FRAME_PREVIOUS, type === 'changed' && full ? memberStart('previous') : '');
+      put(layout.FRAME_CLOSING, EVENT_END);
+    }
+    writePiece(CHANGES_END, bytes, layout.CHANGES_END_AT);
+    this.scanner.events.useRows(rowsAt, tasksAt, keysAt, textShift, nonFinite);
+  }
+
+  /** Writes and counts the events of some rows from the `first` up to `end`, which all have this source. */
+  take(first: number, end: number, source: string, writer: EventWriter, tally: BatchTally): Stop {
+    const { events, words, view } = this.scanner;
+    const row = events.spellEvents(first, end);
+    const eventsEnd = words[layout.EVENTS_END_AT >> 2];
+    writer.write(view, layout.EVENTS_AT, eventsEnd);
+    for (const type of ['unchanged', 'added'] as const) {
+      const count = words[(layout.TASK_COUNTS_AT >> 2) + KINDS[type]];
+      if (count > 0) tally.add(source, type, NO_CHANGES, count);
+    }
+    this.patterns.collect((changes, times) => tally.add(source, 'changed', changes, times));
+    const isLeft = row < end && eventsEnd < layout.EVENTS_FULL_AT;
+    const listEnd = words[layout.LIST_END_AT >> 2];
+    if (!isLeft || listEnd === layout.NOT_LISTED) return { row, isLeft };
+    this.patterns.learn(listEnd);
+    return { row, isLeft, listEnd };
+  }
+}
