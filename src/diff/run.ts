@@ -44,7 +44,10 @@ export function startRun(options: DiffOptions, body: (context: RunContext) => As
     // The readers get a signal of the run's own, so that closing it lets go of a pipe that is still open.
     const closing = new AbortController();
     const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
-    cleanUps.push(scratch.remove, () => closing.abort());
+    cleanUps.push(
+      () => scratch.close(),
+      () => closing.abort(),
+    );
     let doneBytes = 0;
     const onBytes = (count: number) => {
       doneBytes += count;

@@ -29,6 +29,13 @@ export class Scratch {
     attempt(`cannot use ${tmpDir} for scratch files (see --tmp-dir)`, () => fs.mkdirSync(this.folder, { mode: 0o700 }));
   }
 
+  /** Like `remove`, but deletes the files side by side, since freeing a converted dump takes a while. */
+  async close(): Promise<void> {
+    // What this leaves, `remove` deletes or reports.
+    await fs.promises.rm(this.folder, { recursive: true, force: true }).catch(() => {});
+    this.remove();
+  }
+
   /** A scratch file that is missing reads as an empty one, so their loss would pass for an answer. */
   assertPresent(): void {
     if (fs.existsSync(this.folder)) return;
