@@ -136,6 +136,18 @@ test('a damaged page is an error that names the row', async () => {
   await expect(read('dump', bytes, { skipBad: true })).rejects.toThrow(/dump, row 41: .*damaged .*checksum/);
 });
 
+test('a nested field whose name is lost is damage, and not a record to skip', async () => {
+  const schema = [
+    { name: 'root', num_children: 1 },
+    { name: 'outer', repetition_type: 'REQUIRED', num_children: 1 },
+    { name: 'inner', repetition_type: 'REQUIRED', type: 'INT32' },
+  ];
+  const bytes = parquet([{ name: 'outer', data: [{ inner: 1 }] }], { schema });
+  // Gives the name's Thrift field a number that the format does not use.
+  bytes[bytes.indexOf('\x18\x05inner')] = 0xf8;
+  await expect(read('dump', bytes, { skipBad: true })).rejects.toThrow(/footer is damaged \(a field has no name/);
+});
+
 test('refuses what it does not read, by name', async () => {
   const variant = parquet([{ name: 'specs', data: [{ a: 1 }], type: 'VARIANT' }]);
   await expect(read('dump', variant)).rejects.toThrow(/dump: the column specs is a VARIANT/);

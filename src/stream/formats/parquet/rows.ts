@@ -53,6 +53,7 @@ function struct({ children }: SchemaTree, levels: Levels): Field {
   const names = new Set<string>();
   const members = children.map((child, index) => {
     const { name } = child.element;
+    if (name === undefined) throw new Error('a field has no name');
     if (names.has(name)) throw new Unsupported(`${named(child)} comes twice`);
     names.add(name);
     return { prefix: Buffer.from(`${index === 0 ? '{' : ','}${JSON.stringify(name)}:`), ...field(child, levels) };
