@@ -31,7 +31,8 @@ addCrawlCommand(program);
 addMatchCommand(program);
 addReportCommand(program);
 
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+for (const signal of SIGNALS) {
   process.once(signal, () => {
     cleanUpAll();
     // A shell stops its own script only if the command died of the signal, rather than exited.
@@ -40,6 +41,11 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.exit(128 + constants.signals[signal]);
   });
 }
+// An exit can wait, as for the reader of a FIFO that is being opened. No listener runs by then, so none may be left.
+process.on('exit', () => {
+  cleanUpAll();
+  for (const signal of SIGNALS) process.removeAllListeners(signal);
+});
 // With stderr gone there is nobody to tell, and the data may still be wanted.
 process.stderr.on('error', () => {});
 // Help that is piped into `head` has not failed.

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { FaultBox, NEW, OLD, PAIR, PHASES, SUMMARY, until } from '../support/faults.ts';
 
@@ -53,6 +54,18 @@ describe('a signal', () => {
     release();
     expect(await done).toMatchObject({ status: 143, stderr: '' });
     box.expectNoTrace();
+  });
+
+  test('is heard while a failed run waits for the reader of a FIFO', async () => {
+    const box = new FaultBox();
+    box.shell('mkfifo fifo');
+    const { child, done } = box.start(['old.ndjson', box.write('bad.ndjson', `${NEW}{oops\n`), '-o', 'fifo']);
+    await once(child.stderr, 'data');
+    // Time for it to reach its exit.
+    await setTimeout(200);
+    child.kill('SIGTERM');
+    await until(() => child.signalCode !== null);
+    expect(await done).toMatchObject({ signal: 'SIGTERM', stderr: expect.stringMatching(/^error: .*invalid JSON/) });
   });
 
   test('is heard while -o is a FIFO whose reader stalls', async () => {
