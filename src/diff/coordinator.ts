@@ -2,6 +2,7 @@
 import type { Progress } from '../runtime/notice.ts';
 import type { Pool, Remote } from '../runtime/pool.ts';
 import type { Scratch } from '../runtime/scratch.ts';
+import { EVENTS_BYTES } from '../scan/layout.ts';
 import { RANGE_BYTES } from '../stream/dump-file.ts';
 import type { Baseline } from './baseline.ts';
 import type { CheckedOptions } from './checked-options.ts';
@@ -24,7 +25,7 @@ export interface RunPlan {
   summary: Summary;
 }
 
-const BUFFER_BYTES = BATCH_BYTES + (1 << 17);
+const BUFFER_BYTES = BATCH_BYTES + EVENTS_BYTES;
 const CHECK_EVERY_SECONDS = 0.05;
 /** Checking a folder of many shards is slow, so checks take at most this share of the run. */
 const CHECKING_SHARE = 0.05;

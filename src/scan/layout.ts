@@ -31,11 +31,13 @@ export const NEW_CHARACTER_AT = BATCH_STOP_AT + 4;
 
 // The result of `spellEvents`.
 /** How many rows it took as UNCHANGED, and as ADDED. */
-export const TASK_COUNTS_AT = NEW_CHARACTER_AT + 4;
-export const EVENTS_END_AT = TASK_COUNTS_AT + 8;
+export const KIND_COUNTS_AT = NEW_CHARACTER_AT + 4;
+export const EVENTS_END_AT = KIND_COUNTS_AT + 8;
 export const MET_PATTERNS_END_AT = EVENTS_END_AT + 4;
-/** For the row at which it stopped: what `listDifferences` gave or NOT_LISTED, and the slot of that list's pattern. */
-export const LIST_END_AT = MET_PATTERNS_END_AT + 4;
+/** Set where it stopped at a row that is not plain. */
+export const IS_LEFT_AT = MET_PATTERNS_END_AT + 4;
+/** For such a row: what `listDifferences` gave or NOT_LISTED, and the slot of that list's pattern. */
+export const LIST_END_AT = IS_LEFT_AT + 4;
 export const LAST_PATTERN_AT = LIST_END_AT + 4;
 export const NOT_LISTED = -1;
 
@@ -74,11 +76,12 @@ export const ROW_END = 1;
 export const ROW_KEY_END = 2;
 export const ROW_WORDS = 3;
 
-// A task, in words, tells `spellEvents` what the join found out about a row. The kinds before NO_EVENT have a frame.
-export const TASK_KIND = 0;
-export const TASK_OLD_LINE = 1;
-export const TASK_OLD_END = 2;
-export const TASK_WORDS = 3;
+// A finding, in words, is what the join found out about a row. The kinds before NO_EVENT have a template.
+export const FINDING_KIND = 0;
+export const FINDING_OLD_LINE = 1;
+export const FINDING_OLD_END = 2;
+export const FINDING_WORDS = 3;
+/** So that findings that are all zeros say it. */
 export const UNCHANGED = 0;
 export const ADDED = 1;
 export const CHANGED = 2;
@@ -89,12 +92,12 @@ export const FOR_THE_RULES = 4;
 export const PIECE_TEXT = 4;
 const PIECE_BYTES = 64;
 
-// A frame has the pieces around an event's key and records. An empty piece leaves out the event, or that record.
-export const FRAME_OPENING = 0;
-export const FRAME_RECORD = PIECE_BYTES;
-export const FRAME_PREVIOUS = 2 * PIECE_BYTES;
-export const FRAME_CLOSING = 3 * PIECE_BYTES;
-export const FRAME_BYTES = 4 * PIECE_BYTES;
+// A template has the pieces around an event's key and records. An empty piece leaves out the event, or that record.
+export const TEMPLATE_OPENING = 0;
+export const TEMPLATE_RECORD = PIECE_BYTES;
+export const TEMPLATE_PREVIOUS = 2 * PIECE_BYTES;
+export const TEMPLATE_CLOSING = 3 * PIECE_BYTES;
+export const TEMPLATE_BYTES = 4 * PIECE_BYTES;
 
 // A pattern says how to spell a list of differences, in a step for each change. One with no steps is not plain.
 export const PATTERN_HASH = 0;
@@ -157,9 +160,9 @@ export const DIFFERENCES_END = DIFFERENCES_AT + MAX_DIFFERENCES * DIFFERENCE_BYT
 export const MAX_PLAIN_VALUE_BYTES = 200;
 /** Of a key or a record in a plain event. */
 export const MAX_PLAIN_TEXT_BYTES = 12288;
-export const FRAMES_AT = DIFFERENCES_END;
+export const TEMPLATES_AT = DIFFERENCES_END;
 /** The piece that follows the last change. */
-export const CHANGES_END_AT = FRAMES_AT + NO_EVENT * FRAME_BYTES;
+export const CHANGES_END_AT = TEMPLATES_AT + NO_EVENT * TEMPLATE_BYTES;
 export const PATTERNS_AT = CHANGES_END_AT + PIECE_BYTES;
 /** The slots of the patterns that the last call counted. */
 export const MET_PATTERNS_AT = PATTERNS_AT + PATTERN_SLOTS * PATTERN_BYTES;
@@ -167,8 +170,10 @@ export const EVENTS_AT = MET_PATTERNS_AT + 4 * PATTERN_SLOTS;
 export const EVENTS_FULL_AT = EVENTS_AT + 65536;
 /** A plain change has two values, and at most 112 bytes of names and numbers. */
 const CHANGES_ROOM_BYTES = PATTERN_BYTES + MAX_DIFFERENCES * (2 * MAX_PLAIN_VALUE_BYTES + 112);
-const EVENT_ROOM_BYTES = FRAME_BYTES + 3 * MAX_PLAIN_TEXT_BYTES + CHANGES_ROOM_BYTES + PADDING_BYTES;
-export const HEADS_AT = EVENTS_FULL_AT + EVENT_ROOM_BYTES;
+const EVENT_ROOM_BYTES = TEMPLATE_BYTES + 3 * MAX_PLAIN_TEXT_BYTES + CHANGES_ROOM_BYTES + PADDING_BYTES;
+/** The most that one call writes. */
+export const EVENTS_BYTES = EVENTS_FULL_AT - EVENTS_AT + EVENT_ROOM_BYTES;
+export const HEADS_AT = EVENTS_AT + EVENTS_BYTES;
 export const HEADS_BYTES = 65536;
 export const UNESCAPED_AT = HEADS_AT + HEADS_BYTES;
 export const FOLDED_AT = UNESCAPED_AT + MAX_NAME_BYTES + PADDING_BYTES;

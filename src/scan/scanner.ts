@@ -18,7 +18,7 @@ import { RuleTable } from './rule-table.ts';
 
 /** assembly/plain-events.ts says what these take. */
 interface EventExports {
-  useRows(rowsAt: number, tasksAt: number, keysAt: number, textShift: number, nonFinite: boolean): void;
+  useRows(rowsAt: number, findingsAt: number, keysAt: number, textShift: number, nonFinite: boolean): void;
   spellEvents(first: number, end: number): number;
 }
 

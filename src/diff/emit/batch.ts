@@ -4,7 +4,7 @@ import type { FieldPath } from '../../json/path.ts';
 import type { SourceCounts } from './batch-tally.ts';
 import type { FieldCounts } from './field-counts.ts';
 
-/** A batch ends with the event that takes it past this. */
+/** A batch ends with the event, or the scanner's run of events, that takes it past this. */
 export const BATCH_BYTES = 3 << 19;
 
 /** What one task of the emit stage gives back. */

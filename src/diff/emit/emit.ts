@@ -47,8 +47,6 @@ export class Emitter {
   private readonly writer: EventWriter;
   private readonly tally: BatchTally;
   private superseded = 0;
-  /** Where the scanner has room for one more line. */
-  private spareLine = 0;
 
   constructor(tools: EmitTools, options: EmitOptions, buffer: ArrayBuffer) {
     const { trial } = options;
@@ -131,10 +129,10 @@ export class Emitter {
     const { comparer, sources, recorder } = this.tools;
     const verdict = loaded.verdictOf[index];
     if (isLost(verdicts, verdict)) return;
-    this.spareLine = loaded.spareLine;
+    const { spareLine } = loaded;
     const crawled = loaded.rowAt(index);
     const old = this.oldRecordOf(loaded, index, verdicts, crawledSource);
-    const row = old && this.options.merge ? this.merge(crawled, old) : crawled;
+    const row = old && this.options.merge ? this.merge(crawled, old, spareLine) : crawled;
     const source = row.isMerged ? sources.name() : crawledSource;
     if (sources.isLeftOut(source)) return;
     const changes = old ? this.changesOf(old, row.line, listEnd) : NO_CHANGES;
@@ -143,17 +141,16 @@ export class Emitter {
     const supersedes = verdict >= 0 && verdicts[verdict + VERDICT_KIND] === CAME_AGAIN;
     if (supersedes) {
       const { position, length } = extentAt(verdicts, verdict + VERDICT_EARLIER_EXTENT);
-      const earlierLine = this.spareLine;
-      this.tools.next.loadRecord(position, length, this.tools.scanner, earlierLine);
-      const earlier = old ? this.changesOf(old, earlierLine) : NO_CHANGES;
-      if (sameChanges(earlier, changes) && comparer.changes(earlierLine, row.line).length === 0) return;
+      this.tools.next.loadRecord(position, length, this.tools.scanner, spareLine);
+      const earlier = old ? this.changesOf(old, spareLine) : NO_CHANGES;
+      if (sameChanges(earlier, changes) && comparer.changes(spareLine, row.line).length === 0) return;
       this.superseded++;
       this.tally.add(source, typeOf(earlier), earlier, -1);
     }
 
     const type = typeOf(changes);
     this.tally.add(source, type, changes, 1);
-    const returned = type === 'added' && recorder ? this.returnOf(row, recorder) : undefined;
+    const returned = type === 'added' && recorder ? this.returnOf(row, recorder, spareLine) : undefined;
     if (verdict >= 0) recorder?.present(type, changes, row, old, returned);
     if (supersedes || this.options.only.includes(type)) this.write(type, changes, row, old, supersedes, returned);
   }
@@ -177,8 +174,8 @@ export class Emitter {
     }
   }
 
-  /** Leaves the merged record as the one that was scanned last. */
-  private merge(row: LoadedRow, old: LoadedOld): LoadedRow {
+  /** Leaves the merged record at `line`, as the one that was scanned last. */
+  private merge(row: LoadedRow, old: LoadedOld, line: number): LoadedRow {
     const { scanner } = this.tools;
     if (scanner.scan(old.line) !== RECORD) throw this.tools.old.unreadable(old.position);
     const before = scanner.parse();
@@ -186,14 +183,13 @@ export class Emitter {
     const after = scanner.parse();
     const whole = merged(before, after, scanner.rules);
     if (whole.size === after.size) return row;
-    const line = this.spareLine;
     const end = scanner.loadText(stringify(whole), line);
     scanner.scan(line);
     return { ...row, line, end, isMerged: true };
   }
 
-  private returnOf(row: LoadedRow, recorder: Recorder): string | undefined {
-    const removed = recorder.recall(row, this.spareLine);
+  private returnOf(row: LoadedRow, recorder: Recorder, spareLine: number): string | undefined {
+    const removed = recorder.recall(row, spareLine);
     return removed && spellReturned(removed.run, this.changesOf(removed, row.line), this.tools.scanner.rules);
   }
 

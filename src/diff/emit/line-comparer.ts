@@ -23,11 +23,7 @@ export class LineComparer {
     this.scanner = scanner;
   }
 
-  /** Scans two lines, and returns the end of the scanner's list of their differences: 0 for no list, or IRREGULAR. */
-  list(oldLine: number, newLine: number): number {
-    return this.scanner.keepDiffering(oldLine, newLine) ? this.scanner.listDifferences() : IRREGULAR;
-  }
-
+  /** `listEnd` is given where the scanner has just listed the lines' differences. */
   changes(oldLine: number, newLine: number, listEnd = this.list(oldLine, newLine)): Change[] {
     return (
       this.changesOfPart(oldLine, newLine, listEnd) ??
@@ -38,6 +34,11 @@ export class LineComparer {
   /** The member in a row of the list. */
   memberAt(row: number): Member {
     return this.members.get(this.scanner.words, row + layout.DIFFERENCE_PATH_HASH) ?? this.findMember(row);
+  }
+
+  /** Scans two lines, and returns the end of the scanner's list of their differences: 0 for no list, or IRREGULAR. */
+  private list(oldLine: number, newLine: number): number {
+    return this.scanner.keepDiffering(oldLine, newLine) ? this.scanner.listDifferences() : IRREGULAR;
   }
 
   /** Parses only the members that differ. Undefined where those are not enough. */

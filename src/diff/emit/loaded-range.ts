@@ -1,4 +1,4 @@
-/** A range of NEW in the scanner: its key list, a task for each row, its text, and the old records of the next rows. */
+/** A range of NEW in the scanner: its key list, a finding for each row, its text, and the old records of the next rows. */
 import * as layout from '../../scan/layout.ts';
 import type { Scanner } from '../../scan/scanner.ts';
 import { type DumpFile, RANGE_BYTES, type RecordSource } from '../../stream/dump-file.ts';
@@ -21,13 +21,13 @@ export interface JoinedRange {
 
 export class LoadedRange {
   readonly rowsAt: number;
-  readonly tasksAt: number;
+  readonly findingsAt: number;
   readonly keysAt: number;
   /** Adding it to an offset in the range gives the address. */
   readonly textShift: number;
   /** For each row, where its verdict starts, or -1. */
   readonly verdictOf: Int32Array;
-  /** The rows before this one have had their tasks set and their old records read. */
+  /** The rows before this one have had their findings set and their old records read. */
   readyEnd: number;
   /** Where the scanner has room for one more line. */
   spareLine = 0;
@@ -50,12 +50,12 @@ export class LoadedRange {
     this.verdictOf = verdictsByRow(index, rows, verdicts);
     this.readyEnd = first;
     this.rowsAt = scanner.textStart;
-    this.tasksAt = this.rowsAt + rows.byteLength;
-    this.keysAt = this.tasksAt + 4 * layout.TASK_WORDS * this.verdictOf.length;
+    this.findingsAt = this.rowsAt + rows.byteLength;
+    this.keysAt = this.findingsAt + 4 * layout.FINDING_WORDS * this.verdictOf.length;
     const keysEnd = this.keysAt + keys.byteLength;
     scanner.claim(keysEnd);
     scanner.bytes.set(bytesOf(rows, 0, rows.length), this.rowsAt);
-    scanner.words.fill(layout.UNCHANGED, this.tasksAt >> 2, this.keysAt >> 2);
+    scanner.words.fill(0, this.findingsAt >> 2, this.keysAt >> 2);
     scanner.bytes.set(new Uint8Array(keys.buffer, keys.byteOffset, keys.byteLength), this.keysAt);
 
     const start = rows[first * layout.ROW_WORDS + layout.ROW_START];
@@ -74,13 +74,13 @@ export class LoadedRange {
     for (; row < verdictOf.length && end - textEnd < AHEAD_BYTES; row++) {
       const verdict = verdictOf[row];
       if (verdict < 0) continue;
-      const task = (this.tasksAt >> 2) + row * layout.TASK_WORDS;
-      scanner.words[task + layout.TASK_KIND] = taskKindOf(verdicts, verdict, mayBePlain);
+      const finding = (this.findingsAt >> 2) + row * layout.FINDING_WORDS;
+      scanner.words[finding + layout.FINDING_KIND] = kindOf(verdicts, verdict, mayBePlain);
       if (!hasOldRecord(verdicts, verdict)) continue;
       const extent = verdict + VERDICT_OLD_EXTENT;
-      scanner.words[task + layout.TASK_OLD_LINE] = end + 1;
+      scanner.words[finding + layout.FINDING_OLD_LINE] = end + 1;
       end = old.loadRecord(positionAt(verdicts, extent), lengthAt(verdicts, extent), scanner, end + 1);
-      scanner.words[task + layout.TASK_OLD_END] = end;
+      scanner.words[finding + layout.FINDING_OLD_END] = end;
     }
     this.readyEnd = row;
     this.spareLine = end + 1;
@@ -97,12 +97,12 @@ export class LoadedRange {
   /** Where a ready row's old record stands. */
   oldLineAt(row: number): { line: number; end: number } {
     const { words } = this.scanner;
-    const task = (this.tasksAt >> 2) + row * layout.TASK_WORDS;
-    return { line: words[task + layout.TASK_OLD_LINE], end: words[task + layout.TASK_OLD_END] };
+    const finding = (this.findingsAt >> 2) + row * layout.FINDING_WORDS;
+    return { line: words[finding + layout.FINDING_OLD_LINE], end: words[finding + layout.FINDING_OLD_END] };
   }
 }
 
-function taskKindOf(verdicts: Int32Array, verdict: number, mayBePlain: boolean): number {
+function kindOf(verdicts: Int32Array, verdict: number, mayBePlain: boolean): number {
   if (isLost(verdicts, verdict)) return layout.NO_EVENT;
   if (!mayBePlain || verdicts[verdict + VERDICT_KIND] !== DIFFERS) return layout.FOR_THE_RULES;
   return hasOldRecord(verdicts, verdict) ? layout.CHANGED : layout.ADDED;

@@ -33,33 +33,35 @@ export class PlainEvents {
   }
 
   /** Comes before the rows of a batch. */
-  begin({ rowsAt, tasksAt, keysAt, textShift }: LoadedRange, { only, full, uncertain, nonFinite }: EmitOptions): void {
+  begin(
+    { rowsAt, findingsAt, keysAt, textShift }: LoadedRange,
+    { only, full, uncertain, nonFinite }: EmitOptions,
+  ): void {
     const { bytes } = this.scanner;
     for (const type of ['unchanged', 'added', 'changed'] as const) {
-      const frame = layout.FRAMES_AT + KINDS[type] * layout.FRAME_BYTES;
-      const put = (at: number, text: string) => writePiece(only.includes(type) ? text : '', bytes, frame + at);
-      const doubt = uncertain.includes(type) ? `${memberStart('uncertain')}true` : '';
-      put(layout.FRAME_OPENING, opening(type));
-      put(layout.FRAME_RECORD, type !== 'unchanged' || full ? doubt + memberStart('record') : '');
-      put(layout.FRAME_PREVIOUS, type === 'changed' && full ? memberStart('previous') : '');
-      put(layout.FRAME_CLOSING, EVENT_END);
+      const template = layout.TEMPLATES_AT + KINDS[type] * layout.TEMPLATE_BYTES;
+      const put = (at: number, text: string) => writePiece(only.includes(type) ? text : '', bytes, template + at);
+      const doubt = type === 'added' && uncertain.includes(type) ? `${memberStart('uncertain')}true` : '';
+      put(layout.TEMPLATE_OPENING, opening(type));
+      put(layout.TEMPLATE_RECORD, type !== 'unchanged' || full ? doubt + memberStart('record') : '');
+      put(layout.TEMPLATE_PREVIOUS, type === 'changed' && full ? memberStart('previous') : '');
+      put(layout.TEMPLATE_CLOSING, EVENT_END);
     }
     writePiece(CHANGES_END, bytes, layout.CHANGES_END_AT);
-    this.scanner.events.useRows(rowsAt, tasksAt, keysAt, textShift, nonFinite);
+    this.scanner.events.useRows(rowsAt, findingsAt, keysAt, textShift, nonFinite);
   }
 
   /** Writes and counts the events of some rows from the `first` up to `end`, which all have this source. */
   take(first: number, end: number, source: string, writer: EventWriter, tally: BatchTally): Stop {
     const { events, words, view } = this.scanner;
     const row = events.spellEvents(first, end);
-    const eventsEnd = words[layout.EVENTS_END_AT >> 2];
-    writer.write(view, layout.EVENTS_AT, eventsEnd);
+    writer.write(view, layout.EVENTS_AT, words[layout.EVENTS_END_AT >> 2]);
     for (const type of ['unchanged', 'added'] as const) {
-      const count = words[(layout.TASK_COUNTS_AT >> 2) + KINDS[type]];
+      const count = words[(layout.KIND_COUNTS_AT >> 2) + KINDS[type]];
       if (count > 0) tally.add(source, type, NO_CHANGES, count);
     }
     this.patterns.collect((changes, times) => tally.add(source, 'changed', changes, times));
-    const isLeft = row < end && eventsEnd < layout.EVENTS_FULL_AT;
+    const isLeft = words[layout.IS_LEFT_AT >> 2] !== 0;
     const listEnd = words[layout.LIST_END_AT >> 2];
     if (!isLeft || listEnd === layout.NOT_LISTED) return { row, isLeft };
     this.patterns.learn(listEnd);

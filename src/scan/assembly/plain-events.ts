@@ -1,6 +1,6 @@
 /**
  * Writes the events of a range's rows, for as long as they are plain: unchanged, added, or changed in ways that
- * plain-change.ts can spell. All fixed text comes from the frames and patterns that `src/diff/emit` has put in the memory.
+ * plain-change.ts can spell. All fixed text comes from the templates and patterns that `src/diff/emit` has put in the memory.
  */
 import * as layout from '../layout';
 import { copy } from './copy';
@@ -10,7 +10,7 @@ import { spellChange } from './plain-change';
 import { CLOSE_OBJECT, OPEN_OBJECT, scan } from './record';
 
 let rows: usize = 0;
-let tasks: usize = 0;
+let findings: usize = 0;
 let keys: usize = 0;
 /** Adding it to a row's offset in the range gives the address. */
 let textShift: usize = 0;
@@ -18,9 +18,9 @@ let mayHoldNonFinite = false;
 let eventsEnd: usize = 0;
 let metEnd: usize = 0;
 
-export function useRows(rowsAt: usize, tasksAt: usize, keysAt: usize, shift: usize, nonFinite: bool): void {
+export function useRows(rowsAt: usize, findingsAt: usize, keysAt: usize, shift: usize, nonFinite: bool): void {
   rows = rowsAt;
-  tasks = tasksAt;
+  findings = findingsAt;
   keys = keysAt;
   textShift = shift;
   mayHoldNonFinite = nonFinite;
@@ -30,40 +30,47 @@ export function useRows(rowsAt: usize, tasksAt: usize, keysAt: usize, shift: usi
 export function spellEvents(first: usize, end: usize): usize {
   eventsEnd = layout.EVENTS_AT;
   metEnd = layout.MET_PATTERNS_AT;
-  store<u64>(layout.TASK_COUNTS_AT, 0);
-  let row = first;
-  while (row < end && eventsEnd < usize(layout.EVENTS_FULL_AT) && inline.always(spellEvent(row))) row++;
+  store<u64>(layout.KIND_COUNTS_AT, 0);
+  let index = first;
+  let isLeft = false;
+  for (; index < end && eventsEnd < usize(layout.EVENTS_FULL_AT); index++) {
+    isLeft = !inline.always(spellEvent(index));
+    if (isLeft) break;
+  }
+  store<u32>(layout.IS_LEFT_AT, isLeft);
   store<u32>(layout.EVENTS_END_AT, eventsEnd);
   store<u32>(layout.MET_PATTERNS_END_AT, metEnd);
-  return row;
+  return index;
 }
 
 /** False, with nothing written or counted, unless the event is plain. */
 function spellEvent(index: usize): bool {
   const row = rows + 4 * layout.ROW_WORDS * index;
-  const task = tasks + 4 * layout.TASK_WORDS * index;
-  const kind = load<i32>(task, 4 * layout.TASK_KIND);
+  const finding = findings + 4 * layout.FINDING_WORDS * index;
+  const kind = load<i32>(finding, 4 * layout.FINDING_KIND);
   store<u32>(layout.LIST_END_AT, layout.NOT_LISTED);
   if (kind >= layout.NO_EVENT) return kind === layout.NO_EVENT;
-  const frame: usize = layout.FRAMES_AT + kind * layout.FRAME_BYTES;
+  const template: usize = layout.TEMPLATES_AT + kind * layout.TEMPLATE_BYTES;
   const key = keys + (index === 0 ? 0 : load<u32>(row - 4 * layout.ROW_WORDS, 4 * layout.ROW_KEY_END));
   const keyEnd = keys + load<u32>(row, 4 * layout.ROW_KEY_END);
   const line = textShift + load<u32>(row, 4 * layout.ROW_START);
   const lineEnd = textShift + load<u32>(row, 4 * layout.ROW_END);
-  const old: usize = load<u32>(task, 4 * layout.TASK_OLD_LINE);
-  const oldEnd: usize = load<u32>(task, 4 * layout.TASK_OLD_END);
-  const showsRecord = isFilled(frame + layout.FRAME_RECORD);
-  const showsPrevious = isFilled(frame + layout.FRAME_PREVIOUS);
+  const old: usize = load<u32>(finding, 4 * layout.FINDING_OLD_LINE);
+  const oldEnd: usize = load<u32>(finding, 4 * layout.FINDING_OLD_END);
+  const showsRecord = isFilled(template + layout.TEMPLATE_RECORD);
+  const showsPrevious = isFilled(template + layout.TEMPLATE_PREVIOUS);
   if (keyEnd - key > usize(layout.MAX_PLAIN_TEXT_BYTES)) return false;
   if ((showsRecord && !canBeCopied(line, lineEnd)) || (showsPrevious && !canBeCopied(old, oldEnd))) return false;
 
-  let out = inline.always(copy(key, keyEnd, inline.always(copyPiece(frame + layout.FRAME_OPENING, eventsEnd))));
+  let out = inline.always(copy(key, keyEnd, inline.always(copyPiece(template + layout.TEMPLATE_OPENING, eventsEnd))));
   if (kind === layout.CHANGED) out = spellChanges(old, line, out);
-  else countIn(layout.TASK_COUNTS_AT + 4 * kind);
+  else countIn(layout.KIND_COUNTS_AT + 4 * kind);
   if (out === 0) return false;
-  if (showsRecord) out = copy(line, lineEnd, copyPiece(frame + layout.FRAME_RECORD, out));
-  if (showsPrevious) out = copy(old, oldEnd, copyPiece(frame + layout.FRAME_PREVIOUS, out));
-  if (isFilled(frame + layout.FRAME_OPENING)) eventsEnd = inline.always(copyPiece(frame + layout.FRAME_CLOSING, out));
+  if (showsRecord) out = copy(line, lineEnd, copyPiece(template + layout.TEMPLATE_RECORD, out));
+  if (showsPrevious) out = copy(old, oldEnd, copyPiece(template + layout.TEMPLATE_PREVIOUS, out));
+  // An event that is not wanted has been checked and counted, and the next one overwrites it.
+  if (isFilled(template + layout.TEMPLATE_OPENING))
+    eventsEnd = inline.always(copyPiece(template + layout.TEMPLATE_CLOSING, out));
   return true;
 }
 
@@ -100,7 +107,10 @@ function spellChanges(oldLine: usize, newLine: usize, target: usize): usize {
   return copyPiece(layout.CHANGES_END_AT, out);
 }
 
-/** The slot of the listed differences' pattern. One that is new takes its slot with UNKNOWN_STEPS. */
+/**
+ * The slot of the listed differences' pattern. One that is new takes its slot with UNKNOWN_STEPS, which ends the call,
+ * so the count there is collected before the slot is used again. An empty list has the hash 0, and never any steps.
+ */
 function patternOf(listEnd: usize): usize {
   let hash: u64 = 0;
   for (let row: usize = layout.DIFFERENCES_AT; row < listEnd; row += layout.DIFFERENCE_BYTES) {
