@@ -1,6 +1,6 @@
 /** Holds the Parquet reader to the rows that a writer was given, and its Snappy to the library's. */
 import fc from 'fast-check';
-import { snappyUncompress } from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { expect, test } from 'vitest';
 import { PageBytes } from '../../src/stream/formats/parquet/page-bytes.ts';
@@ -137,9 +137,10 @@ test('Snappy in chunks is Snappy', { timeout: TIMEOUT_MS }, () => {
       };
       const packed = Buffer.from(snappyCompress(plain));
       expect(unpacked(packed).equals(plain)).toBe(true);
-      const [ours, theirs] = [attempt(() => unpacked(damaged(packed))), Buffer.alloc(plain.length)];
-      const isSound = attempt(() => snappyUncompress(damaged(packed), theirs) ?? true);
-      if (ours && isSound) expect(ours.equals(theirs)).toBe(true);
+      const ours = attempt(() => unpacked(damaged(packed)));
+      // The one that unpacks small pages. hyparquet's own never returns from a literal whose length passes 2^31.
+      const theirs = attempt(() => compressors.SNAPPY?.(damaged(packed), plain.length));
+      if (ours && theirs) expect(ours.equals(theirs)).toBe(true);
     },
   );
   fc.assert(agrees, FUZZ);
