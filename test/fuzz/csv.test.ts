@@ -137,6 +137,14 @@ test('records, origins, warnings and errors are the same in bulk and from guesse
   await fc.assert(agrees, { ...FUZZ, numRuns: Math.ceil(FUZZ.numRuns / 4) });
 });
 
+test('plain rows show that the header fits, so a later bad row is not offered as the header', async () => {
+  const box = new Sandbox();
+  const file = fileIn(box, `sku,title\n${'7'.repeat(600)}\n${'a1,Lamp\n'.repeat(3)}a2,Lamp,red\n`);
+  const { outcome } = await convert(box, file, {}, { inBulk: true, workerCount: 0, rangeBytes: 0 });
+  expect(outcome).toMatch(/^a.csv:6: extra cells/);
+  expect(outcome).not.toContain('--header');
+});
+
 test.each([
   [undefined, cell, quoted],
   ['backslash', cell, (text: string) => (/[",;|\t\r\n]/.test(text) ? `"${text.replace(/["\\]/g, '\\$&')}"` : text)],

@@ -5,6 +5,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { lineNumberAt } from '../../lines.ts';
 import type { Converted, Job } from '../format.ts';
+import type { Header } from '../table/header.ts';
 import { TableRecords } from '../table/records.ts';
 import type { RowNames } from '../table/row.ts';
 import type { Reading } from './dialect.ts';
@@ -96,6 +97,8 @@ export class Conversion {
   }
 
   private addBatch({ startBytes, endBytes, lastRowBytes, lines, origins }: PlainBatch): void {
+    const header = this.records.header as Header;
+    this.checks.noteFit(header.columns.length, header);
     this.job.output.addLines(lines, origins);
     this.nextBytes = endBytes;
     this.lastPlainRowBytes = lastRowBytes;

@@ -51,13 +51,18 @@ export class RowChecks {
     }
     const { cells, position } = row;
     this.firstRowCells ??= cells.length;
-    this.headerFits ||= cells.length > 1 && cells.length >= header.width;
+    this.noteFit(cells.length, header);
     if (joinsRows(row, this.reading.dialect)) this.firstJoined ??= position;
     if (cells.length < header.width || cells.length > Math.max(header.columns.length, this.firstRowCells)) {
       this.ragged ??= { count: 0, firstPosition: position };
       this.ragged.count++;
     }
     return true;
+  }
+
+  /** Hears of a sound row's width. That is all that there is to learn from plain rows. */
+  noteFit(cellCount: number, { width }: Header): void {
+    this.headerFits ||= cellCount > 1 && cellCount >= width;
   }
 
   report(): void {
