@@ -136,6 +136,16 @@ test('a damaged page is an error that names the row', async () => {
   await expect(read('dump', bytes, { skipBad: true })).rejects.toThrow(/dump, row 41: .*damaged .*checksum/);
 });
 
+test('a page whose levels take a fraction of a byte is damaged', async () => {
+  const bytes = parquet([{ name: 'id', data: ['a'.repeat(40)], type: 'STRING' }], { codec: 'UNCOMPRESSED' });
+  const half = Buffer.alloc(8);
+  half.writeDoubleLE(0.5);
+  // In Thrift: a page of version 2 and 9 bytes, with one plain value, and a double as the length of its definitions.
+  const header = ['150615121512', '5c1502150015021500', `17${half.toString('hex')}`, '15000000'];
+  bytes.write(header.join(''), 'PAR1'.length, 'hex');
+  await expect(read('dump', bytes)).rejects.toThrow(/dump, row 1: .*damaged \(levels overrun a page/);
+});
+
 test('a nested field whose name is lost is damage, and not a record to skip', async () => {
   const schema = [
     { name: 'root', num_children: 1 },

@@ -9,7 +9,7 @@ import type { FileSpan } from '../../source.ts';
 import { Unsupported } from './fault.ts';
 import type { JsonWriter } from './json-writer.ts';
 import { PageBytes } from './page-bytes.ts';
-import { type Page, readPages } from './pages.ts';
+import { isCount, type Page, readPages } from './pages.ts';
 import { type Dictionary, readDictionary, readRuns, readValues, type WriteNext } from './values.ts';
 
 export interface Levels {
@@ -115,7 +115,7 @@ export class Column {
 }
 
 function checkedCount(count = -1): number {
-  if (!(count >= 0)) throw new Error('a page has no count of values');
+  if (!isCount(count)) throw new Error('a page has no count of values');
   if (count <= MAX_PAGE_VALUES) return count;
   throw new Unsupported(`a page holds over ${grouped(MAX_PAGE_VALUES)} values. Save it in smaller row groups`);
 }

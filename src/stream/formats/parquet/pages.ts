@@ -36,21 +36,26 @@ const CODECS: Compressors = {
   BROTLI: (packed, size) => zlib.brotliDecompressSync(packed, { maxOutputLength: size }),
 };
 
+/** The library takes each field of a header in whatever type it is written, so a damaged length may be a fraction. */
+export const isCount = (value: number): boolean => Number.isInteger(value) && value >= 0;
+
 export function* readPages(file: FileSpan, chunk: ColumnMetaData, scratchPath: string): Generator<Page, never> {
   const { codec, data_page_offset: dataOffset, dictionary_page_offset: dictionaryOffset } = chunk;
   if (codec !== 'UNCOMPRESSED' && !CODECS[codec]) throw new Unsupported(`${codec} compression is not read`);
   // Some writers give 0 for "no dictionary".
   let startBytes = Number(dictionaryOffset && dictionaryOffset < dataOffset ? dictionaryOffset : dataOffset);
+  if (!isCount(startBytes)) throw new Error('a column has no start');
   for (;;) {
     const { header, lengthBytes } = readHeader({ ...file, startBytes });
     const { compressed_page_size: packedBytes, uncompressed_page_size: sizeBytes, crc } = header;
     const page = { ...file, startBytes: startBytes + lengthBytes, endBytes: startBytes + lengthBytes + packedBytes };
-    if (!(packedBytes >= 0 && sizeBytes >= 0 && page.endBytes <= file.endBytes)) throw new Error('a page has no end');
+    if (!isCount(packedBytes) || !isCount(sizeBytes) || page.endBytes > file.endBytes)
+      throw new Error('a page has no end');
     if (Math.max(sizeBytes, packedBytes) > MAX_PAGE_BYTES) throw new Unsupported(PAGE_TOO_LONG);
     if (crc !== undefined && crc >>> 0 !== checksumOf(page)) throw new Error('a page does not match its checksum');
     const second = header.data_page_header_v2;
     const levelBytes = second ? second.repetition_levels_byte_length + second.definition_levels_byte_length : 0;
-    if (!(levelBytes >= 0 && levelBytes <= Math.min(packedBytes, sizeBytes))) throw new Error('levels overrun a page');
+    if (!isCount(levelBytes) || levelBytes > Math.min(packedBytes, sizeBytes)) throw new Error('levels overrun a page');
     const body = { ...page, startBytes: page.startBytes + levelBytes };
     const bodyCodec = second?.is_compressed === false ? 'UNCOMPRESSED' : codec;
     const chunks = unpack(body, sizeBytes - levelBytes, bodyCodec, scratchPath);
