@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
+import { free } from './free.ts';
 import { inScratch } from './scratch.ts';
 import { openScratchDatabase } from './scratch-database.ts';
 
@@ -45,9 +46,19 @@ export class BlockTable {
     if (database?.inTransaction) inScratch(this.ownFile, () => database.exec('COMMIT').pragma('shrink_memory'));
   }
 
-  /** One worker's blocks come in the order in which they were put. */
+  /** One worker's blocks come in the order in which they were put. Each is emptied when the next is asked for. */
   *blocks(group: number): Generator<Buffer> {
-    for (const file of this.files) yield* this.selectFrom(file)?.iterate(group) ?? [];
+    for (const file of this.files) {
+      for (const block of this.selectFrom(file)?.iterate(group) ?? []) {
+        yield block;
+        free(block);
+      }
+    }
+  }
+
+  /** The same blocks at once, to keep. */
+  allBlocks(group: number): Buffer[] {
+    return this.files.flatMap((file) => this.selectFrom(file)?.all(group) ?? []);
   }
 
   /** The groups in which this worker has blocks. */

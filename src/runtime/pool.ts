@@ -143,7 +143,7 @@ function inlineChannel(worker: Closable): Channel {
 function threadChannel(file: string, workerData: unknown[]): Channel {
   // The garbage is short-lived, and V8's default nursery would add 30 MiB a thread.
   // The caller's own flags, such as --input-type or a loader, are not meant for this file.
-  const thread = new Thread(file, { workerData, execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 6 } });
+  const thread = new Thread(file, { workerData, execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 3 } });
   const waiting: { resolve(result: unknown): void; reject(error: Error): void }[] = [];
   let failure: Error | undefined;
   const fail = (error: Error) => {

@@ -3,7 +3,7 @@ import { LONG_RECORD } from '../../stream/dump-file.ts';
 
 export type Side = 'old' | 'new';
 
-/** Packed entries, by bucket. */
+/** Packed entries, by bucket. A block lasts only until the next is asked for. */
 export interface EntrySource {
   blocks(bucket: number): Iterable<Uint8Array>;
 }

@@ -84,7 +84,7 @@ export class KeyListWriter {
 }
 
 export function readKeyList(table: BlockTable, range: number): KeyList {
-  const [rows = Buffer.alloc(0), keys = rows, sources] = [...table.blocks(range)];
+  const [rows = Buffer.alloc(0), keys = rows, sources] = table.allBlocks(range);
   const [names, numbers]: [string[], number[]] | [] = sources ? JSON.parse(sources.toString()) : [];
   return { rows: wordsOf(rows), keys: viewOf(keys), sources: names && numbers?.map((number) => names[number]) };
 }

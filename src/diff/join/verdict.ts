@@ -38,7 +38,7 @@ export const sectionOf = (position: number) => Math.floor(position / (4 * RANGE_
 export const verdictGroup = (side: Side, index: number) => 2 * index + (side === 'old' ? 1 : 0);
 
 export function readVerdicts(table: BlockTable, side: Side, index: number): Int32Array {
-  const blocks = [...table.blocks(verdictGroup(side, index))];
+  const blocks = table.allBlocks(verdictGroup(side, index));
   const verdicts = new Int32Array(blocks.reduce((sum, block) => sum + block.length, 0) >> 2);
   const bytes = new Uint8Array(verdicts.buffer);
   let filled = 0;
