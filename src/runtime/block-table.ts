@@ -46,7 +46,10 @@ export class BlockTable {
     if (database?.inTransaction) inScratch(this.ownFile, () => database.exec('COMMIT').pragma('shrink_memory'));
   }
 
-  /** One worker's blocks come in the order in which they were put. Each is emptied when the next is asked for. */
+  /**
+   * One worker's blocks come in the order in which they were put. A block, and every view on it, is empty once the loop
+   * has moved past it.
+   */
   *blocks(group: number): Generator<Buffer> {
     for (const file of this.files) {
       for (const block of this.selectFrom(file)?.iterate(group) ?? []) {

@@ -61,7 +61,8 @@ export class Emitter {
     const { options, writer, tally } = this;
     const { scanner, plain, sources, old, next, recorder } = this.tools;
     const { keyList, verdicts } = range;
-    if (keyList.rows.length === 0 || options.trial?.compares === false) return this.countMatched(range);
+    if (keyList.rows.length === 0) return this.finish();
+    if (options.trial?.compares === false) return this.countMatched(range);
     const loaded = new LoadedRange(range, first, options.full && options.only.includes('unchanged'), next, scanner);
     const rowCount = loaded.verdictOf.length;
     plain.begin(loaded, options);

@@ -41,6 +41,7 @@ export class PlainEvents {
     for (const type of ['unchanged', 'added', 'changed'] as const) {
       const template = layout.TEMPLATES_AT + KINDS[type] * layout.TEMPLATE_BYTES;
       const put = (at: number, text: string) => writePiece(only.includes(type) ? text : '', bytes, template + at);
+      // Only an absence can be in doubt, and of these types only `added` rests on one.
       const doubt = type === 'added' && uncertain.includes(type) ? `${memberStart('uncertain')}true` : '';
       put(layout.TEMPLATE_OPENING, opening(type));
       put(layout.TEMPLATE_RECORD, type !== 'unchanged' || full ? doubt + memberStart('record') : '');
