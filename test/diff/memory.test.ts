@@ -19,7 +19,8 @@ test('a night on which every record is added, removed or changed runs in a heap 
   const box = new Sandbox();
   writeNight(box, 'old.ndjson', 0, 1);
   writeNight(box, 'new.ndjson', ROWS / 2, 2);
-  const env = { NODE_OPTIONS: '--max-old-space-size=24' };
+  // From Node 22 on, V8 may abort with room to spare when its young generation is larger than the free old space.
+  const env = { NODE_OPTIONS: '--max-old-space-size=24 --max-semi-space-size=2' };
   const run = (...args: string[]) => box.run([...args, '--threads', '1', '-o', '/dev/null'], { env }).stderr;
   const summary = /\+200000 added, -200000 removed, ~200000 changed, =0 unchanged\n$/;
   expect(run('old.ndjson', 'new.ndjson')).toMatch(summary);
