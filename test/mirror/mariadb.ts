@@ -21,7 +21,9 @@ export class MariaDb {
   /** `settings` are more of mariadbd's flags. */
   async start(program: string, settings: string[] = []): Promise<void> {
     const socketPath = path.join(this.folder, 'socket');
-    const common = ['--no-defaults', `--datadir=${this.folder}/data`, `--user=${os.userInfo().username}`];
+    // A server that starts deletes every temporary table in its temporary folder, so no two servers may share one.
+    const folders = [`--datadir=${this.folder}/data`, `--tmpdir=${this.folder}`];
+    const common = ['--no-defaults', ...folders, `--user=${os.userInfo().username}`];
     const install = ['--auth-root-authentication-method=normal', '--skip-test-db', '--skip-name-resolve'];
     execFileSync('mariadb-install-db', [...common, ...install], { stdio: 'pipe' });
     this.port = await freePort();
