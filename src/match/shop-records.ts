@@ -14,6 +14,8 @@ export interface ShopRecords {
   skipped: number;
   /** Moves the reader to each record in turn. */
   read(reader: RecordReader, options: SkipOptions): Iterable<unknown>;
+  /** In a store, the entity whose record `read` last moved to. */
+  entity?: number;
   /** Returns the number of records, but may stop counting above `limit`. It parses none, so it is quick. */
   count(limit: number): number;
 }
@@ -23,7 +25,7 @@ export interface ShopRecords {
  * entities.
  */
 const recordsIn = (versions: string) =>
-  `SELECT version, run, record FROM versions WHERE record IS NOT NULL AND version IN (${versions}) ORDER BY version`;
+  `SELECT version, entity, run, record FROM versions WHERE record IS NOT NULL AND version IN (${versions}) ORDER BY version`;
 const CATALOG = recordsIn(
   'SELECT version FROM (SELECT version, max(run) FROM versions WHERE run <= ? GROUP BY entity)',
 );
@@ -31,6 +33,7 @@ const NAMED_VERSIONS = recordsIn('SELECT value FROM json_each(?)');
 
 interface StoredRecord {
   version: number;
+  entity: number;
   run: number;
   record: string;
 }
@@ -61,7 +64,10 @@ export function recordsOfStore(store: StoreReader, run: number, source?: StoredS
     name: source?.name ? `${store.name} (${sourceLabel(source.name)})` : store.name,
     skipped: 0,
     *read(reader) {
-      for (const version of rows()) yield store.moveTo(version, reader);
+      for (const version of rows()) {
+        this.entity = version.entity;
+        yield store.moveTo(version, reader);
+      }
     },
     count: () => source?.versions.length ?? store.sizeAt(run),
   };

@@ -18,6 +18,7 @@ import { type Changes, readLastRun } from './changes/changes.ts';
 import { type ChangesFile, openChanges } from './changes/file.ts';
 import { readChanges, shopOfEvents } from './changes/read.ts';
 import { PriceTally, type ShopPrices } from './prices/tally.ts';
+import { Places } from './trend/places.ts';
 import type { PriceIndex } from './trend/price-index.ts';
 import type { SearchedStore } from './trend/products.ts';
 import { readTrend, type Trend } from './trend/trend.ts';
@@ -78,12 +79,17 @@ async function gather({ shops, sheet, context }: OpenShops, options: ReportOptio
 
   const reported: ReportedShop[] = [];
   const catalogs: Catalog[] = [];
+  const places = new Map<StoreReader | undefined, Places>();
+  const maxCharts = Math.max(1, Math.floor(MAX_CHARTS / shops.length));
   for (const shop of shops) {
-    const read = await readPrices(shop, context, Math.max(1, Math.floor(MAX_CHARTS / shops.length)), isMatching);
+    const { store, sourceId } = shop;
+    if (store && !places.has(store))
+      places.set(store, new Places(store, categoryPathsOf(shop), sourceId !== undefined));
+    const read = await readPrices(shop, places.get(store), context, maxCharts, isMatching);
     reported.push(read.reported);
     catalogs.push(read.catalog);
   }
-  const stores = await readStores(shops, reported, context.signal);
+  const stores = await readStores(shops, reported, [...places.values()], context.signal);
   const named = listOf(options.categoryFields ?? []);
   if (named.length > 0 && !reported.some((shop) => shop.hasCategories)) {
     notify({
@@ -111,8 +117,14 @@ async function gather({ shops, sheet, context }: OpenShops, options: ReportOptio
   return { shops: reported, changes, stores, matches, unmatchedBecause };
 }
 
-async function readPrices(shop: Shop, context: ReadContext, maxCharts: number, isMatching: boolean) {
-  const tally = new PriceTally(shop.reader, categoryPathsOf(shop), context.scratch);
+async function readPrices(
+  shop: Shop,
+  places: Places | undefined,
+  context: ReadContext,
+  maxCharts: number,
+  isMatching: boolean,
+) {
+  const tally = new PriceTally(shop.reader, categoryPathsOf(shop), context.scratch, places?.noterFor(shop));
   const listings = new ListingCollector(shop, true);
   try {
     const survey = await readShop(shop, isMatching ? [tally, listings] : [tally], context.notify);
@@ -127,17 +139,22 @@ async function readPrices(shop: Shop, context: ReadContext, maxCharts: number, i
 const categoryPathsOf = ({ options }: Shop) => pathsOf(options.categoryFields ?? REPORT.categoryFields.default);
 
 /** Reads each store's past once, and gives its shops their part of it. */
-async function readStores(shops: Shop[], reported: ReportedShop[], signal?: AbortSignal): Promise<SearchedStore[]> {
+async function readStores(
+  shops: Shop[],
+  reported: ReportedShop[],
+  placesOfStores: Places[],
+  signal?: AbortSignal,
+): Promise<SearchedStore[]> {
   const stores: SearchedStore[] = [];
-  for (const first of shops.filter(isFirstOfStore)) {
-    const store = first.store as StoreReader;
+  for (const places of placesOfStores) {
+    const { store } = places;
     const own = [...shops.keys()].filter((index) => shops[index].store === store);
     const options = sharedOptions(own.map((index) => shops[index]));
     listAs(store, options);
     const priced = own.map((index) => ({ ...reported[index], sourceId: shops[index].sourceId }));
-    const trend = await readTrend(store, priced, categoryPathsOf(first), signal);
+    const trend = await readTrend(places, priced, signal);
     for (const [at, index] of own.entries()) Object.assign(reported[index], { trend, indexes: trend.indexes[at] });
-    const source = shops.length > 1 ? first.name : undefined;
+    const source = shops.length > 1 ? shops[own[0]].name : undefined;
     stores.push({
       store,
       trend,
@@ -148,8 +165,6 @@ async function readStores(shops: Shop[], reported: ReportedShop[], signal?: Abor
   }
   return stores;
 }
-
-const isFirstOfStore = ({ store }: Shop, index: number, shops: Shop[]) => !!store && shops[index - 1]?.store !== store;
 
 /** A file of events takes the place of the last run of the store that it is about. */
 async function gatherChanges(

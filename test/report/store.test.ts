@@ -106,6 +106,19 @@ test('an index is the chained geometric mean over the offers, each against its l
   await fc.assert(agrees, { seed: 1, numRuns: 8 });
 });
 
+test('a product counts in the index of its latest category, also once it is gone or has no price', async () => {
+  const lamps = Array.from({ length: 200 }, (_, id) => ({ id, price: 10, category: 'Lamps' }));
+  const rug = (id: string, price?: number, category = 'RUGS') => ({ id, price, category });
+  const nights = [
+    [...lamps, rug('gone', 10), rug('unpriced', 10), rug('moved', 10, 'Lamps')],
+    [...lamps, rug('gone', 20), rug('unpriced', 20), rug('moved', 20, 'Lamps')],
+    [...lamps, rug('unpriced'), rug('moved', 20, 'Rugs')],
+  ];
+  const { Lamps, Rugs } = indexesOf(await pageOf(await storeOf(nights)));
+  expect(Lamps[1]).toEqual([100, 200]);
+  expect(Rugs[1]).toEqual([200, 3]);
+});
+
 test('a store brings its own key and price flags to match, beside a dump with others', async () => {
   const lamp = (cost: string) => [{ code: 'A1', title: 'Oak lamp KL-100', cost }];
   const shop = await storeOf([lamp('1.500'), lamp('1.200')], { keyFields: 'code', priceFields: 'cost', decimal: ',' });

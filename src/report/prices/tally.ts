@@ -61,13 +61,21 @@ export class PriceTally implements RecordCollector {
   readonly members: WantedMembers;
   private readonly reader: ListingReader;
   private readonly categoryPaths: FieldPath[];
+  /** It gets each priced record's category, in lower case. */
+  private readonly onCategory: ((category: string) => void) | undefined;
   private readonly table: PriceTable;
   private readonly currencies = new Numbering();
   private readonly categories = new Numbering();
   /** Nearly every record has the same currency as the one before it. */
   private last: { currency: Currency | undefined; number: number } | undefined;
 
-  constructor(reader: ListingReader, categoryPaths: FieldPath[], scratch: Scratch) {
+  constructor(
+    reader: ListingReader,
+    categoryPaths: FieldPath[],
+    scratch: Scratch,
+    onCategory?: (category: string) => void,
+  ) {
+    this.onCategory = onCategory;
     this.reader = reader;
     this.categoryPaths = categoryPaths;
     this.members = reader.offerMembers(categoryPaths);
@@ -86,13 +94,9 @@ export class PriceTally implements RecordCollector {
     if (!this.last || this.last.currency !== currency)
       this.last = { currency, number: this.currencies.numberOf(JSON.stringify(currency ?? [])) };
     const label = categoryOf(record, this.categoryPaths);
-    this.table.add(
-      current.hashes(),
-      index,
-      value,
-      this.last.number,
-      this.categories.numberOf(label.toLowerCase(), label),
-    );
+    const category = label.toLowerCase();
+    this.onCategory?.(category);
+    this.table.add(current.hashes(), index, value, this.last.number, this.categories.numberOf(category, label));
   }
 
   settleRepeats(): Repeats {

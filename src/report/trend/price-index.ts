@@ -3,17 +3,12 @@
  * that have a price in it and had one before, so offers that come or go do not move it.
  */
 
-import type { FieldPath } from '../../json/path.ts';
-import { foldName } from '../../json/text.ts';
 import { isDoubtful, percentMove } from '../../listing/moves.ts';
 import type { KnownOffer } from '../../listing/state.ts';
 import { forEachPausing } from '../../runtime/pause.ts';
-import { stateOf } from '../../store/listing-row.ts';
-import type { StoreReader } from '../../store/reader.ts';
-import { SourceFinder } from '../../store/source-finder.ts';
-import { RecordReader } from '../../stream/records.ts';
-import { WantedMembers } from '../../stream/wanted-members.ts';
-import { categoryName, categoryOf } from '../prices/category.ts';
+import { offersOfRun } from '../../store/listing-row.ts';
+import { categoryName } from '../prices/category.ts';
+import type { Places } from './places.ts';
 
 export interface PriceIndex {
   /** The category that it covers, or undefined for the whole shop. */
@@ -31,11 +26,6 @@ export interface IndexedShop {
 export const BASE = 100;
 /** Stands in `biggestMoves` for an entity whose runs were all undone. */
 export const NO_VERSION = -1;
-const UNREAD = -1;
-
-const LISTINGS_OF_RUN =
-  'SELECT entity, offers FROM versions LEFT JOIN listings USING (version) WHERE run = ? ORDER BY version';
-const RECORDS_OF_RUN = 'SELECT entity, record FROM versions WHERE run = ? AND record IS NOT NULL ORDER BY version';
 
 /**
  * One index while it is being built. A store saves a product only when it changes, so `standing` keeps a running count
@@ -71,44 +61,35 @@ export function moveIn(run: number, { since, price, previous, perUnit }: KnownOf
  * For each shop its index, then those of its categories; and for each entity the size of its biggest move, in percent. The
  * store is read a run at a time, as it lies on disk.
  */
-export async function readIndexes(
-  store: StoreReader,
-  shops: IndexedShop[],
-  categoryPaths: FieldPath[],
-  signal: AbortSignal | undefined,
-) {
+export async function readIndexes(places: Places, shops: IndexedShop[], signal: AbortSignal | undefined) {
   const chains = shops.map(({ categories }) => Array.from({ length: categories.length + 1 }, () => new Chain()));
-  const [{ size }] = store.rows<{ size: number }>('SELECT coalesce(max(entity), 0) + 1 AS size FROM entities');
-  const { shopOf, categoryOf } = await placesOf(store, size, shops, categoryPaths, signal);
+  const { store, size } = places;
+  const { shopOf, categoryOf } = await numberPlaces(places, shops, signal);
   const offerCounts = new Uint32Array(size);
   const biggestMoves = new Float32Array(size).fill(NO_VERSION);
   for (const { run } of [...store.runs()]) {
-    await forEachPausing(
-      store.rows<{ entity: number; offers: string | null }>(LISTINGS_OF_RUN, run),
-      signal,
-      ({ entity, offers }) => {
-        let [count, surplus, logSum] = [0, 0, 0];
-        biggestMoves[entity] = Math.max(biggestMoves[entity], 0);
-        for (const offer of stateOf({ title: null, offers }, store.name).offers) {
-          if (!offer.since) continue;
-          const percent = moveIn(run, offer);
-          // A summary price repeats a variant's, so it is counted only in a run in which it has a move of its own.
-          const isCompared = offer.isSummary ? !!percent : percent !== undefined;
-          const stands = !offer.isSummary;
-          count += Number(stands);
-          surplus += Number(stands) - Number(isCompared);
-          logSum += Math.log1p((percent ?? 0) / 100);
-          biggestMoves[entity] = Math.max(biggestMoves[entity], Math.abs(percent ?? 0));
-        }
-        const own = chains[shopOf[entity]] ?? [];
-        for (const chain of categoryOf[entity] > 0 ? [own[0], own[categoryOf[entity]]] : own.slice(0, 1)) {
-          chain.standing += count - offerCounts[entity];
-          chain.surplus += surplus;
-          chain.logSum += logSum;
-        }
-        offerCounts[entity] = count;
-      },
-    );
+    await forEachPausing(offersOfRun(store, run), signal, ({ entity, offers }) => {
+      let [count, surplus, logSum] = [0, 0, 0];
+      biggestMoves[entity] = Math.max(biggestMoves[entity], 0);
+      for (const offer of offers) {
+        if (!offer.since) continue;
+        const percent = moveIn(run, offer);
+        // A summary price repeats a variant's, so it is counted only in a run in which it has a move of its own.
+        const isCompared = offer.isSummary ? !!percent : percent !== undefined;
+        const stands = !offer.isSummary;
+        count += Number(stands);
+        surplus += Number(stands) - Number(isCompared);
+        logSum += Math.log1p((percent ?? 0) / 100);
+        biggestMoves[entity] = Math.max(biggestMoves[entity], Math.abs(percent ?? 0));
+      }
+      const own = chains[shopOf[entity]] ?? [];
+      for (const chain of categoryOf[entity] > 0 ? [own[0], own[categoryOf[entity]]] : own.slice(0, 1)) {
+        chain.standing += count - offerCounts[entity];
+        chain.surplus += surplus;
+        chain.logSum += logSum;
+      }
+      offerCounts[entity] = count;
+    });
     for (const chain of chains.flat()) chain.endRun();
   }
   const indexes = shops.map(({ categories }, shop): PriceIndex[] =>
@@ -119,40 +100,18 @@ export async function readIndexes(
   return { indexes, biggestMoves };
 }
 
-/** Finds each entity's shop and category from its latest record. Categories count from 1, and 0 is one without an index. */
-async function placesOf(
-  store: StoreReader,
-  size: number,
-  shops: IndexedShop[],
-  paths: FieldPath[],
-  signal: AbortSignal | undefined,
-) {
-  const sources = shops[0].sourceId === undefined ? undefined : SourceFinder.of(store.settings);
-  const needsRecords = sources !== undefined || shops[0].categories.length > 0;
-  const places = { shopOf: new Int8Array(size), categoryOf: new Int8Array(size).fill(needsRecords ? UNREAD : 0) };
+/** Gives each entity the number of its shop and of its category. Categories count from 1, and 0 is one without an index. */
+async function numberPlaces(places: Places, shops: IndexedShop[], signal: AbortSignal | undefined) {
+  const [shopOf, categoryOf] = [new Int8Array(places.size), new Int8Array(places.size)];
   const numbers = shops.map(
     ({ categories }) => new Map(categories.map((label, index) => [label.toLowerCase(), index + 1])),
   );
-  const names = new Set([...paths, ...(sources ? [sources.path] : [])].map(({ names }) => foldName(names[0])));
-  const members = new WantedMembers(
-    (name) => names.has(foldName(name)),
-    () => true,
-  );
-  const current = new RecordReader();
-  for (const { run } of needsRecords ? [...store.runs()].reverse() : []) {
-    await forEachPausing(
-      store.rows<{ entity: number; record: string }>(RECORDS_OF_RUN, run),
-      signal,
-      ({ entity, record }) => {
-        if (places.categoryOf[entity] !== UNREAD) return;
-        store.moveTo({ run, record }, current);
-        const parsed = current.parse(members);
-        const id = sources?.findIn(parsed).id;
-        const shop = shops.findIndex(({ sourceId }) => sourceId === id);
-        places.shopOf[entity] = shop;
-        places.categoryOf[entity] = numbers[shop]?.get(categoryOf(parsed, paths).toLowerCase()) ?? 0;
-      },
-    );
-  }
-  return places;
+  const isOneIndex = shops[0].sourceId === undefined && shops[0].categories.length === 0;
+  await forEachPausing(isOneIndex ? [] : shopOf.keys(), signal, (entity) => {
+    const place = places.of(entity);
+    if (!place) return;
+    shopOf[entity] = shops.findIndex(({ sourceId }) => sourceId === place.sourceId);
+    categoryOf[entity] = numbers[shopOf[entity]]?.get(place.category) ?? 0;
+  });
+  return { shopOf, categoryOf };
 }
