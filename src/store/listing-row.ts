@@ -2,7 +2,7 @@
 import { currencyOf } from '../compare/currency.ts';
 import { currencyName } from '../listing/format.ts';
 import type { KnownOffer, ListingState } from '../listing/state.ts';
-import { damaged, type OpenStore, reading } from './database.ts';
+import { damaged } from './database.ts';
 
 export interface ListingRow {
   title: string | null;
@@ -86,29 +86,11 @@ export function stateOf({ title, offers }: ListingRow, storeName: string): Listi
   }));
 }
 
-/** SQLite joins many rows into one JSON text, since handing a row over to JavaScript costs more than finding it. */
-const OFFERS_OF_RUN = `
-SELECT max(version) AS last, '[' || group_concat('[' || entity || ',' || coalesce(offers, '[]') || ']') || ']' AS rows
-FROM (
-  SELECT version, entity, offers FROM versions LEFT JOIN listings USING (version)
-  WHERE run = ? AND version > ? ORDER BY version LIMIT 64
-)`;
-
-/** Gives the offers of every version that a run stored. */
-export function* offersOfRun({ database, name }: OpenStore, run: number) {
-  type Page = { last: number; rows: string | null };
-  const select = reading(name, () => database.prepare<[number, number], Page>(OFFERS_OF_RUN));
-  for (let after = 0; ; ) {
-    const { last, rows } = reading(name, () => select.get(run, after) as Page);
-    if (rows === null) return;
-    yield* readStored(name, () =>
-      (JSON.parse(rows) as [number, Stored[]][]).map(([entity, offers]) => ({
-        entity,
-        offers: offers.map(fromStored),
-      })),
-    );
-    after = last;
-  }
+/** Reads a JSON array that has `[entity, offers]` for each of several versions. */
+export function offersByEntity(json: string, storeName: string): { entity: number; offers: KnownOffer[] }[] {
+  return readStored(storeName, () =>
+    (JSON.parse(json) as [number, Stored[]][]).map(([entity, offers]) => ({ entity, offers: offers.map(fromStored) })),
+  );
 }
 
 function readStored<Result>(storeName: string, read: () => Result): Result {

@@ -2,14 +2,14 @@
 
 import type { Statement } from 'better-sqlite3';
 import { type JsonObject, stringify } from '../json/value.ts';
-import type { ListingState } from '../listing/state.ts';
+import type { KnownOffer, ListingState } from '../listing/state.ts';
 import type { RunName } from '../options/table.ts';
 import { renamed } from '../stream/edit/rename.ts';
 import type { RecordReader } from '../stream/records.ts';
 import { type Connection, damaged, reading, readingAll, storeError } from './database.ts';
 import { EVENTS, type EventRow, eventsOfRun } from './events.ts';
 import { type Lineage, lineageOf, parseStored, readVersion, renamesAfter } from './lineage.ts';
-import { type ListingRow, stateOf } from './listing-row.ts';
+import { type ListingRow, offersByEntity, stateOf } from './listing-row.ts';
 import { openForReading, type ReaderOptions } from './readable.ts';
 import { type Remembered, rememberedIn } from './remembered.ts';
 import { isBeforeFirstRun, lastRunOf, runAfter, runBefore, runNamed, runNumbered, sizeAfter } from './runs.ts';
@@ -25,6 +25,14 @@ export interface VersionRow {
 }
 
 const VERSIONS = `SELECT entity, ${keyAfter('versions.run')} AS key, run, record FROM entities JOIN versions USING (entity)`;
+
+/** SQLite joins many rows into one JSON text, since handing a row over to JavaScript costs more than finding it. */
+const OFFERS_OF_RUN = `
+SELECT max(version) AS last, '[' || group_concat('[' || entity || ',' || coalesce(offers, '[]') || ']') || ']' AS json
+FROM (
+  SELECT version, entity, offers FROM versions LEFT JOIN listings USING (version)
+  WHERE run = ? AND version > ? ORDER BY version LIMIT 64
+)`;
 
 export class StoreReader {
   readonly name: string;
@@ -106,6 +114,16 @@ export class StoreReader {
    */
   versionsOfRun(run: number): Generator<VersionRow> {
     return this.rows(`${VERSIONS} WHERE run = ? ORDER BY version`, run);
+  }
+
+  /** Gives the offers of every version that a run stored. */
+  *offersOfRun(run: number): Generator<{ entity: number; offers: KnownOffer[] }> {
+    for (let after = 0; ; ) {
+      const [{ last, json }] = this.all<{ last: number; json: string | null }>(OFFERS_OF_RUN, run, after);
+      if (json === null) return;
+      yield* offersByEntity(json, this.name);
+      after = last;
+    }
   }
 
   /** An entity's listing after each run that stored it. */

@@ -6,7 +6,6 @@
 import { isDoubtful, percentMove } from '../../listing/moves.ts';
 import type { KnownOffer } from '../../listing/state.ts';
 import { forEachPausing } from '../../runtime/pause.ts';
-import { offersOfRun } from '../../store/listing-row.ts';
 import { categoryName } from '../prices/category.ts';
 import type { Places } from './places.ts';
 
@@ -68,7 +67,7 @@ export async function readIndexes(places: Places, shops: IndexedShop[], signal: 
   const offerCounts = new Uint32Array(size);
   const biggestMoves = new Float32Array(size).fill(NO_VERSION);
   for (const { run } of [...store.runs()]) {
-    await forEachPausing(offersOfRun(store, run), signal, ({ entity, offers }) => {
+    await forEachPausing(store.offersOfRun(run), signal, ({ entity, offers }) => {
       let [count, surplus, logSum] = [0, 0, 0];
       biggestMoves[entity] = Math.max(biggestMoves[entity], 0);
       for (const offer of offers) {
