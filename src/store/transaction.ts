@@ -67,6 +67,11 @@ export class StoreWriter {
     }
   }
 
+  /** A store that began with empty dumps has no entities, and so has yet to pick its key. */
+  get hasKeys(): boolean {
+    return this.knownEntities > 0;
+  }
+
   /** The one number that a query gives. */
   value(sql: string, ...parameters: unknown[]): number {
     return this.database

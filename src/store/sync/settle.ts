@@ -22,8 +22,7 @@ export function settle(writer: StoreWriter, given: GivenOptions): Plan {
   const withLearned = (name: 'pairBy' | 'unordered') =>
     given[name]?.length && { [name]: [...new Set([...given[name], ...(before?.choices?.[name] ?? [])])] };
   const base: GivenOptions | undefined = before && pick(REMEMBERED, before);
-  // A store that began with empty dumps has yet to pick its key.
-  const hasKeys = writer.knownEntities > 0;
+  const { hasKeys } = writer;
   if (!hasKeys && base?.keyFields?.join() === ID_FIELDS.join()) base.keyFields = undefined;
   const plan = makePlan({ ...given, ...(withLearned('pairBy') || {}), ...(withLearned('unordered') || {}) }, base);
   // The reader is made only so that a bad --url-template fails now.

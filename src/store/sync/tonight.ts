@@ -39,7 +39,7 @@ export async function joinTonight(
   const keys = settings.auto === false ? context.keys : new KeyRules(given);
   const opened = await openByStructure([source], settings, { ...context, keys }, { remembered: before.structure });
   const dumps = opened.dumps as OpenedDump[];
-  const hasKeys = writer.knownEntities > 0;
+  const { hasKeys } = writer;
   const structured = replan(hasKeys || first.base.keyFields ? first : withImpliedKey(first, dumps), opened.chosen);
   const stored = writer.lastRun && (() => sampleOfStore(writer, toRemember(settings)));
   // A dump for --merge has only some fields, so it cannot show where the catalog keeps its title or price.
