@@ -235,22 +235,19 @@ export const KEYING = { ...KEYS, ...IGNORING };
 export const RULES = { ...KEYS, ...DUPLICATES, ...IGNORING, ...COMPARING, ...PRICES };
 export const IN_MEMORY = { ...RULES, ...REMATCH };
 const ENGINE = { ...IN_MEMORY, ...CHOOSING, ...READING, ...EVENTS, ...GUARDS, ...PARTS, ...SCRATCH, ...THREADS };
+const LISTING_PARTS = { ...NAMING, ...OFFERS, ...GOODS };
+const ACROSS_SHOPS = { ...OWN_SHOP, ...MATCHING, ...LISTING_PARTS, ...PRICES };
 export const DIFF = { ...ENGINE, ...SPOOL, ...TASK, ...progress<Progress>() };
 export const SYNC = {
-  ...{ ...NIGHT, ...ENGINE, ...STAMP, ...NAMING, ...OFFERS, ...GOODS, ...TASK, ...progress<Progress>() },
+  ...{ ...NIGHT, ...ENGINE, ...STAMP, ...LISTING_PARTS, ...TASK, ...progress<Progress>() },
   maxRemoved: { ...GUARDS.maxRemoved, help: `${GUARDS.maxRemoved.help} (default: 50%, or a sudden 20%)` },
   maxBlanked: { ...GUARDS.maxBlanked, help: `${GUARDS.maxBlanked.help} (default: half of the prices)` },
   maxChanged: { ...GUARDS.maxChanged, help: `${GUARDS.maxChanged.help} (default: when half of the prices move 50 times or more)` },
 };
 export const REMEMBERED = rememberedOf(SYNC);
-export const LISTING = { ...RULES, ...NAMING, ...OFFERS, ...GOODS, currency: { parser: takes.text } };
+export const LISTING = { ...RULES, ...LISTING_PARTS, currency: { parser: takes.text } };
 export const MATCH = {
-  ...OWN_SHOP,
-  ...MATCHING,
-  ...NAMING,
-  ...OFFERS,
-  ...GOODS,
-  ...PRICES,
+  ...ACROSS_SHOPS,
   ...PER_SHOP,
   ...KEYS,
   ...DUPLICATES,
@@ -263,12 +260,7 @@ export const MATCH = {
 export const REPORT = { ...PAGE, ...MATCH };
 export const DIGEST = {
   ...NEWS,
-  ...OWN_SHOP,
-  ...MATCHING,
-  ...NAMING,
-  ...OFFERS,
-  ...GOODS,
-  ...PRICES,
+  ...ACROSS_SHOPS,
   currency: { ...PER_SHOP.currency, help: 'with --me, the currency of prices that name none; once, or once a store' },
   ...TASK,
 };
